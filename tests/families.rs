@@ -213,6 +213,48 @@ fn twisted_grids_are_right_on_the_packed_engines() {
 }
 
 #[test]
+fn twisted_edges_are_joined_across_tiles_and_textures_on_the_gpu() {
+    // The sides are such that the ghost cells straddle tiles, and no brick lines up with another.
+    let tuning = "hardware,sheet=1,tile-rows=64,texture=64,generations=4";
+    for (grid, text) in [
+        ("S981", "B34/S234"),
+        ("C1901,75", "B34/S234"),
+        ("K1902*+1,110", "B34/S234"),
+        ("K950,110*", "B34/S234"),
+        ("T1000+333,110", "B34/S234"),
+        ("T1000,110-7", "B34/S234"),
+        ("S500", "Star Wars"),
+        ("C500,70", "B2/S34H"),
+    ] {
+        let universe: Universe = grid.parse().unwrap();
+        let size = universe.size().unwrap();
+        let start = noise(rule(text), size.width().into(), size.height().into(), 5);
+        check(&start.universe(universe), &[(Gpu, tuning)], &[36]);
+    }
+}
+
+#[test]
+fn a_glider_crosses_twisted_edges_while_the_rest_sleeps_on_the_gpu() {
+    for grid in ["S1100", "K1100*,1100", "C1100,1100"] {
+        let glider = Start::pattern(Pattern::named("glider").unwrap());
+        let start = glider.universe(grid.parse().unwrap()).at(Point::new(1060, 1040));
+        let mut found = simulation(&start, Gpu, "hardware,sheet=2,tile-rows=64,generations=4");
+        found.step(512).unwrap();
+        assert_eq!(found.population().unwrap(), 5);
+        assert_same(&mut found, &mut after(&start, Cpu, 512));
+    }
+}
+
+#[test]
+fn a_gpu_that_copies_wrongly_has_its_twisted_edges_joined_on_the_cpu() {
+    let (folder, job) = (Folder::new(), "--soup 0.4 --size 100 --topology klein -n 64");
+    let ran =
+        folder.run(&format!("run {job} --json --engine gpu --tuning hardware,miscompile=copies"));
+    assert!(ran.err.contains("edges are joined on the CPU"), "{}", ran.err);
+    assert_eq!(ran.json()["digest"], folder.report(&format!("{job} --engine reference"))["digest"]);
+}
+
+#[test]
 fn an_edit_is_seen_across_a_twisted_edge_at_once() {
     let start = Start::offsets([]).universe("K40*,30".parse().unwrap());
     let [mut found, mut expected] = [Cpu, Reference].map(|engine| {

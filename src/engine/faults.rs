@@ -81,6 +81,7 @@ impl Faults {
                 "syntax" => ("subgroupShuffleUp(", "no_such_function("),
                 "transfers" => ("address & 0xffffu", "address & 0xfffeu"),
                 "walk" => ("above[g] = middle[g];", ""),
+                "copies" => ("reverseBits(cells)", "cells"),
                 "walls" => ("const EAST_WALL = 8u", "const EAST_WALL = 0u"),
                 "counts" => ("BUCKETS], population)", "BUCKETS], population + 1u)"),
                 "census" => ("1u << (entry % 2u * 16u)", "2u << (entry % 2u * 16u)"),

@@ -29,6 +29,7 @@ mod hashlife;
 mod options;
 pub(crate) mod parts;
 mod queue;
+mod rect_copy;
 mod reference;
 mod rows;
 mod selector;
@@ -50,6 +51,7 @@ pub use gpu::{Adapter, adapters};
 pub(crate) use handle::EngineHandle;
 use num_bigint::BigUint;
 pub use options::{EngineKind, Options};
+use rect_copy::{Copying, RectCopy};
 pub(crate) use reference::step_on_plane;
 use rows::PackedRows;
 pub(crate) use selector::{EngineSelector, InitialCells, Progress, Switch, Work};
@@ -210,6 +212,13 @@ pub(crate) trait Engine: Send {
             self.write(slab, &cells.cropped(slab))?.wait()?;
         }
         Ok(())
+    }
+
+    /// Replaces everything in `targets` by what `copies` bring there from elsewhere in the grid, if
+    /// the engine can do that on a device. No two targets may share a row, and no source may overlap
+    /// a target.
+    fn copy_on_device(&mut self, _targets: &[Rect], _copies: &[RectCopy]) -> Result<Copying> {
+        Ok(Copying::LeftToCaller)
     }
 
     /// Fills an empty universe with a tree's cells, moved by `offset`. They must lie within it.

@@ -7,7 +7,7 @@
 //! passes can skip.
 
 use super::stepper::Batch;
-use super::store::{GpuStore, Purpose};
+use super::store::{GpuStore, Purpose, SelfTests};
 use super::{AutotuneMode, KernelConfig};
 use crate::engine::Engine;
 use crate::engine::tiles::{Activity, PassOutput, Passes, Tiled};
@@ -26,8 +26,8 @@ pub(in crate::engine) fn engine(size: Size, never_sleeps: bool) -> Result<Box<dy
     let (h100, gpu) = SimulatedH100::open()?;
     let (universe, rule_pair) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
     let kernel = KernelConfig::choose(gpu.found, Some(size), rule_pair, &Tuning::default());
-    // A device that computes nothing would fail any real self-test, so this one always passes.
-    let purpose = Purpose::Run(|_, _, _, _| Ok(true), AutotuneMode::Off);
+    // A device that computes nothing would fail every self-test.
+    let purpose = Purpose::Run(SelfTests::NONE, AutotuneMode::Off);
     let mut store = GpuStore::new(gpu, kernel, rule_pair, universe, u64::MAX, purpose);
     store.submit_passes = Box::new(move |stepper, batch, passes, pages| {
         charge(&h100, &kernel, batch, passes);

@@ -14,6 +14,7 @@
 //! - [`pages::Pages`] allocates tiles in textures.
 //! - [`stepper::Stepper`] cuts the rows to be computed into strips, and submits passes over them.
 //! - [`tile_ops::TileOps`] does everything else to tiles: it reads, writes, fills and counts them.
+//!   With its help, [`tile_copy`] joins the edges of a twisted grid.
 //! - [`tuner::Autotuner`] picks the fastest [`launch::LaunchConfig`], which is the part of the
 //!   kernel's setup that can change during a run.
 //!
@@ -38,6 +39,7 @@ pub(super) mod source;
 mod stepper;
 mod store;
 mod strips;
+mod tile_copy;
 mod tile_ops;
 mod translation;
 mod tuner;
@@ -69,7 +71,7 @@ pub(super) fn new(
     // Autotune only on a real GPU, and only if nothing has fixed the launch configuration.
     let has_choice = !gpu.found.is_software() && kernel.fixed == kernel::Fixed::NOTHING;
     let default_mode = if has_choice { AutotuneMode::IfLong } else { AutotuneMode::Off };
-    let purpose = Purpose::Run(self_test::self_test_step, tuning.autotune.unwrap_or(default_mode));
+    let purpose = Purpose::Run(self_test::SELF_TESTS, tuning.autotune.unwrap_or(default_mode));
     let store = GpuStore::new(gpu, kernel, rule_pair, universe, budget, purpose);
     Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless))
 }

@@ -7,19 +7,23 @@ use std::sync::Arc;
 
 use super::cell::CellEngine;
 use super::source::{Program, tile_prelude};
-use super::store::{GpuStore, Purpose};
+use super::store::{GpuStore, Purpose, SelfTests};
 use super::tile_ops::compile_common_kernels;
-use super::{AutotuneMode, KernelConfig, Method};
+use super::{AutotuneMode, KernelConfig, Method, tile_copy};
 use crate::engine::step::Step;
 use crate::engine::tiles::Tiled;
 use crate::engine::tuning::Tuning;
-use crate::engine::{Engine, cpu, reference};
+use crate::engine::{Engine, RectCopy, cpu, reference};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::life::rule::AlternatingRule;
 use crate::life::{
-    Cells, Census, CensusKind, Edges, FiniteGrid, Point, Rule, Size, Soup, Universe,
+    Cells, Census, CensusKind, Edges, FiniteGrid, Point, Rect, Rule, Size, Soup, Universe,
 };
+
+/// The tests that a store runs on its kernels before it gives them the user's cells.
+pub(super) const SELF_TESTS: SelfTests =
+    SelfTests { step: self_test_step, copies: self_test_copies };
 
 /// The height of a walk's test grid: enough for the change scan to report on several bands of rows.
 const WALK_TEST_ROWS: u32 = 160;
@@ -30,7 +34,7 @@ const MIN_SHEET_TEST_ROWS: u32 = 32;
 ///
 /// The grid is one tile, which is either its own neighbour or has dead edges. There is a case for
 /// each kind of strip that the program was compiled for. Loads from a second page are not tested.
-pub(super) fn self_test_step(
+fn self_test_step(
     gpu: &Arc<Gpu>,
     kernel: &KernelConfig,
     rule_pair: AlternatingRule,
@@ -93,11 +97,7 @@ pub(in crate::engine) fn self_test_transfers(
         return Ok(true);
     }
     compile_common_kernels(gpu, kernel);
-    let size = Size { width: kernel.shape().width - 3, height: 32 };
-    let (universe, rule) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
-    let purpose = Purpose::Run(self_test_step, AutotuneMode::Off);
-    let store = GpuStore::new(gpu.clone(), *kernel, rule, universe, u64::MAX, purpose);
-    let mut engine = Tiled::new(store, universe, rule, false);
+    let (mut engine, size) = one_tile(gpu, kernel)?;
     let cells = noise(size, 1 << kernel.planes);
     engine.write(size.rect(), &cells)?;
     let is_right = engine.read(size.rect())?.wait()? == cells;
@@ -105,6 +105,41 @@ pub(in crate::engine) fn self_test_transfers(
         gpu.mark_self_test_passed(name);
     }
     Ok(is_right)
+}
+
+/// An engine for a small grid within one tile, which tests nothing itself, and the grid's size.
+fn one_tile(gpu: &Arc<Gpu>, kernel: &KernelConfig) -> Result<(Tiled<GpuStore>, Size)> {
+    let size = Size { width: kernel.shape().width - 3, height: 32 };
+    let (universe, rule) = (Universe::joined(size, Edges::Torus)?, Rule::default().into());
+    let purpose = Purpose::Run(SelfTests::NONE, AutotuneMode::Off);
+    let store = GpuStore::new(gpu.clone(), *kernel, rule, universe, u64::MAX, purpose);
+    Ok((Tiled::new(store, universe, rule, false), size))
+}
+
+/// Whether the device copies cells between tiles correctly: as they are, mirrored and transposed.
+fn self_test_copies(gpu: &Arc<Gpu>, kernel: &KernelConfig) -> Result<bool> {
+    let name = tile_copy::source(kernel);
+    if gpu.has_passed_self_test(&name) {
+        return Ok(true);
+    }
+    let (source, bit_planes) = (Size { width: 21, height: 13 }, kernel.planes as usize);
+    let cells = noise(source, 1 << kernel.planes);
+    let (mut engine, source) = (one_tile(gpu, kernel)?.0, source.rect());
+    engine.write(source, &cells)?;
+    for turn in 0..8 {
+        let [transposes, mirrors_x, mirrors_y] = [1, 2, 4].map(|bit| turn & bit != 0);
+        // The place straddles two bricks.
+        let place = if transposes { Rect::new(27, 3, 13, 21) } else { Rect::new(27, 3, 21, 13) };
+        let copy = RectCopy { source, place, transposes, mirrors_x, mirrors_y };
+        engine.copy_on_device(&[place], &[copy])?;
+        let mut expected = Cells::default().to_rows(place, bit_planes);
+        copy.add_to_rows(&cells, &mut expected, place, bit_planes);
+        if engine.read(place)?.wait()?.to_rows(place, bit_planes) != expected {
+            return Ok(false);
+        }
+    }
+    gpu.mark_self_test_passed(name);
+    Ok(true)
 }
 
 /// Whether the textbook kernel advances a soup correctly, on a small grid with the same edges.

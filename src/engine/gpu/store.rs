@@ -9,17 +9,26 @@ use super::source::Program;
 use super::stepper::{Batch, Stepper};
 use super::tile_ops::TileOps;
 use super::tuner::{Autotuner, Candidates};
-use super::{AutotuneMode, Exchange, KernelConfig};
-use crate::engine::tiles::{PassOutput, Passes, Piece, Shape, Slot, Store, Task};
+use super::{AutotuneMode, Exchange, KernelConfig, tile_copy};
+use crate::engine::tiles::{PassOutput, Passes, Piece, PieceCopy, Shape, Slot, Store, Task};
 use crate::engine::{Advance, Density, PackedRows};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending};
 use crate::life::rule::AlternatingRule;
 use crate::life::{Census, CensusKind, Soup, Universe};
 
-/// Checks a step program against a known answer. It is passed in because the test itself builds a
-/// [`GpuStore`].
-pub(super) type SelfTestFn = fn(&Arc<Gpu>, &KernelConfig, AlternatingRule, Program) -> Result<bool>;
+/// The checks of kernels against known answers. They are passed in because each of them builds a
+/// [`GpuStore`] itself.
+#[derive(Clone, Copy)]
+pub(super) struct SelfTests {
+    pub step: fn(&Arc<Gpu>, &KernelConfig, AlternatingRule, Program) -> Result<bool>,
+    pub copies: fn(&Arc<Gpu>, &KernelConfig) -> Result<bool>,
+}
+
+impl SelfTests {
+    /// Every kernel passes.
+    pub const NONE: Self = Self { step: |_, _, _, _| Ok(true), copies: |_, _| Ok(true) };
+}
 
 type SubmitFn = dyn Fn(&mut Stepper, &mut Batch, Passes, &mut Pages) -> Result<PassOutput> + Send;
 
@@ -27,7 +36,7 @@ type SubmitFn = dyn Fn(&mut Stepper, &mut Batch, Passes, &mut Pages) -> Result<P
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     /// It holds the user's cells, so each program must pass the self-test before it is used.
-    Run(SelfTestFn, AutotuneMode),
+    Run(SelfTests, AutotuneMode),
     /// It runs the self-test of this one program.
     SelfTest(Program),
 }
@@ -43,6 +52,8 @@ pub(super) struct GpuStore {
     pub submit_passes: Box<SubmitFn>,
     tuner: Autotuner,
     is_finite: bool,
+    /// The result of the self-test of copying, once that has been needed.
+    copies_correctly: Option<bool>,
     /// Messages for the user that have not been collected yet.
     notices: Vec<String>,
 }
@@ -68,6 +79,7 @@ impl GpuStore {
             submit_passes: Box::new(Stepper::submit),
             tuner,
             is_finite: universe.size().is_some(),
+            copies_correctly: None,
             notices: Vec::new(),
             gpu,
             kernel,
@@ -84,10 +96,10 @@ impl GpuStore {
             // A lost device rejects every shader, and that is an error of its own.
             return self.gpu.check().map(|()| Some("would not compile a kernel"));
         };
-        if let Purpose::Run(passes_self_test, _) = self.purpose
+        if let Purpose::Run(self_tests, _) = self.purpose
             && !self.gpu.has_passed_self_test(&source)
         {
-            if !passes_self_test(&self.gpu, &self.kernel, self.rule_pair, program)? {
+            if !(self_tests.step)(&self.gpu, &self.kernel, self.rule_pair, program)? {
                 return Ok(Some("failed a known-answer test"));
             }
             self.gpu.mark_self_test_passed(source);
@@ -198,6 +210,29 @@ impl Store for GpuStore {
 
     fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>> {
         self.tile_ops().write(pieces, words)
+    }
+
+    fn can_copy(&mut self) -> Result<bool> {
+        // A software adapter's cells are in main memory anyway, and the host copies them faster.
+        let (Purpose::Run(self_tests, _), true) = (self.purpose, self.kernel.is_for_hardware)
+        else {
+            return Ok(false);
+        };
+        if self.copies_correctly.is_none() {
+            let is_right = (self_tests.copies)(&self.gpu, &self.kernel)?;
+            if !is_right {
+                let name = &self.gpu.found.info.name;
+                self.notices.push(format!(
+                    "{name} failed a known-answer test, so the grid's edges are joined on the CPU"
+                ));
+            }
+            self.copies_correctly = Some(is_right);
+        }
+        Ok(self.copies_correctly == Some(true))
+    }
+
+    fn copy(&mut self, targets: &[Piece], copies: &[PieceCopy]) -> Result<()> {
+        tile_copy::submit(&self.tile_ops(), targets, copies)
     }
 
     fn pack(

@@ -153,7 +153,10 @@ fn other_shaders() -> Vec<(String, BoundsChecks)> {
         shader!("draw/cover", "draw/screen"),
     ];
     let switches = "EVERYTHING SHAPE KEEPS_OUTSIDE IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
-    let mut sources = vec![(change_scan_source(&KernelConfig::HARDWARE), BoundsChecks::On)];
+    let mut sources = vec![
+        (change_scan_source(&KernelConfig::HARDWARE), BoundsChecks::On),
+        (super::tile_copy::source(&KernelConfig::HARDWARE), BoundsChecks::On),
+    ];
     for shader in shaders {
         let mut variants = vec![tile_prelude(&KernelConfig::HARDWARE) + shader];
         for switch in switches.split(' ').filter(|switch| shader.contains(switch)) {

@@ -64,11 +64,13 @@ use counter::PopulationCounter;
 use planner::{Plan, Planner};
 use round::Round;
 pub(super) use rows::to_cells;
-pub(super) use store::{Activity, PassOutput, Passes, Piece, Shape, Slot, Store, Task, Walls};
+pub(super) use store::{
+    Activity, PassOutput, Passes, Piece, PieceCopy, Shape, Slot, Store, Task, Walls,
+};
 use tile_map::TileMap;
 
 use super::queue::Queue;
-use super::{Advance, Density, Engine, PackedRows, Region};
+use super::{Advance, Copying, Density, Engine, PackedRows, RectCopy, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
@@ -211,6 +213,18 @@ impl<S: Store> Tiled<S> {
         }
     }
 
+    /// The parts of `copy` that may bring live cells, each with the piece that it comes from.
+    fn occupied_parts(&self, copy: RectCopy) -> Vec<(Piece, RectCopy)> {
+        let with_part = |piece: Piece| copy.coming_from(piece.rect()).map(|part| (piece, part));
+        self.map.pieces(copy.source).into_iter().filter_map(with_part).collect()
+    }
+
+    /// The number of tiles whose rows may go to the store together.
+    fn tiles_in_group(&self) -> usize {
+        let shape = self.store.shape();
+        (GROUP_WORDS / (shape.row_words() * shape.height as usize)).max(1)
+    }
+
     /// The parts of `rect` that may hold live cells, with coordinates relative to `origin`.
     fn pieces(&mut self, rect: Rect, origin: Point) -> Result<Vec<Piece>> {
         self.collect()?;
@@ -314,11 +328,46 @@ impl<S: Store + 'static> Engine for Tiled<S> {
             pieces.iter_mut().for_each(|piece| piece.columns = 0..shape.width);
         }
         let mut written = Pending::ready(());
-        let tile_words = shape.row_words() * shape.height as usize;
-        for group in pieces.chunks((GROUP_WORDS / tile_words).max(1)) {
+        for group in pieces.chunks(self.tiles_in_group()) {
             written = self.store.write(group, &rows::from_cells(&shape, group, cells))?;
         }
         Ok(written)
+    }
+
+    fn copy_on_device(&mut self, targets: &[Rect], copies: &[RectCopy]) -> Result<Copying> {
+        if !self.store.can_copy()? {
+            return Ok(Copying::LeftToCaller);
+        }
+        // If each copy discarded the change scan in flight, nothing would ever fall asleep.
+        self.collect()?;
+        if self.planner.awaits_scan() && !self.queue.is_empty() {
+            return Ok(Copying::Blocked(self.queue.newest()));
+        }
+        self.interrupt()?;
+        // The pieces to replace are those that hold cells now, and those where cells may arrive.
+        let mut pieces = Vec::new();
+        for &target in targets {
+            let arriving = copies.iter().filter_map(|copy| copy.landing_in(target));
+            let parts = arriving.flat_map(|copy| self.occupied_parts(copy));
+            let places: Vec<Rect> = parts.map(|(_, part)| part.place).collect();
+            let claimed = self.map.claim(&mut self.store, places)?;
+            self.mark_edited(&claimed);
+            pieces.extend(self.map.pieces(target));
+        }
+        self.mark_edited(&pieces);
+
+        for group in pieces.chunks(self.tiles_in_group()) {
+            let mut between_tiles = Vec::new();
+            for (target, piece) in group.iter().enumerate() {
+                for copy in copies.iter().filter_map(|copy| copy.landing_in(piece.rect())) {
+                    for (source, cells) in self.occupied_parts(copy) {
+                        between_tiles.push(PieceCopy { source, target, cells });
+                    }
+                }
+            }
+            self.store.copy(group, &between_tiles)?;
+        }
+        Ok(Copying::Submitted)
     }
 
     fn fill(&mut self, rect: Rect, soup: &Soup) -> Result<Pending<()>> {

@@ -11,8 +11,8 @@
 
 use std::ops::Range;
 
-use crate::engine::{Advance, Density, PackedRows};
-use crate::error::Result;
+use crate::engine::{Advance, Density, PackedRows, RectCopy};
+use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::{BRICK, Census, CensusKind, Point, Rect, Size, Soup};
 
@@ -200,6 +200,15 @@ impl Piece {
     }
 }
 
+/// A copy of cells from one tile to one other, or to elsewhere in the same one.
+pub(crate) struct PieceCopy {
+    /// The piece that holds `cells.source`.
+    pub source: Piece,
+    /// The index of the piece that holds `cells.place`, in a list of targets.
+    pub target: usize,
+    pub cells: RectCopy,
+}
+
 /// Consecutive passes over one batch. The store swaps its buffers between them, but not after the
 /// last, because other batches may have to go through that pass too.
 #[derive(Clone, Copy)]
@@ -317,6 +326,16 @@ pub(crate) trait Store: Send {
     /// Replaces the pieces in the current buffer. `words` is laid out as [`Self::read`] returns it,
     /// and must be zero beside the pieces, where the cells stay as they are.
     fn write(&mut self, pieces: &[Piece], words: &[u32]) -> Result<Pending<()>>;
+
+    /// Whether the store supports [`Self::copy`].
+    fn can_copy(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Replaces `targets`, which share no row of a tile, by what `copies` bring to them.
+    fn copy(&mut self, _targets: &[Piece], _copies: &[PieceCopy]) -> Result<()> {
+        Err(Error::failed("these tiles cannot be copied where they are"))
+    }
 
     /// Clears `rows` of `packed`, and copies the pieces there. Each piece must span its tile's
     /// width, and have coordinates relative to the corner of `packed`. This may wait for a GPU.

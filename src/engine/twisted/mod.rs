@@ -10,23 +10,20 @@
 //! The torus wraps around, so the last part lies just west of the grid. Extra rows do the same for
 //! the south and north edges. Where the two parts meet, the cells have the wrong neighbours, and
 //! the error spreads by one cell a generation. So the ghost cells are copied afresh every k
-//! generations, by way of main memory.
+//! generations. A real GPU does that itself, so no cell leaves the device.
 //!
 //! [`GhostCells`] works out the size of the torus. [`Twisted`] wraps the torus's engine and refills the
-//! ghost cells, and each [`Image`] says which of the grid's cells are seen where.
+//! ghost cells, and [`images`] says which of the grid's cells are seen where.
 
 mod images;
 
 use std::time::Duration;
 
-use images::Image;
-
-use super::{Advance, Density, Engine, Region};
+use super::{Advance, Copying, Density, Engine, RectCopy, Region};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::{
-    Bitmap, Cells, Census, CensusKind, EdgePair, Edges, FiniteGrid, Point, Rect, Rule, Size, Soup,
-    Universe,
+    Cells, Census, CensusKind, EdgePair, Edges, FiniteGrid, Point, Rect, Rule, Size, Soup, Universe,
 };
 
 /// The dimensions of the ghost cells around a grid.
@@ -38,16 +35,6 @@ pub(super) struct GhostCells {
     /// The ghost cells beyond each edge, in x and in y. Edges that are joined as on a torus need
     /// none.
     widths: [u32; 2],
-}
-
-/// A rectangle of ghost cells that shows one image of the grid.
-#[derive(Clone, Copy)]
-struct GhostBlock {
-    image: Image,
-    /// The grid's cells that it shows.
-    source: Rect,
-    /// Where it lies on the torus.
-    place: Rect,
 }
 
 impl GhostCells {
@@ -92,34 +79,33 @@ impl GhostCells {
             [-i64::from(width)..0, 0..length, length..length + i64::from(width)]
         };
         // Cut each of the eight zones around the grid into the parts that show a single image.
-        let mut blocks = Vec::new();
+        let mut copies = Vec::new();
         for rows in zones(whole.bottom(), self.widths[1]) {
             for columns in zones(whole.right(), self.widths[0]) {
                 let zone = Rect::spanning(columns, rows.clone());
                 if zone == whole {
                     continue;
                 }
-                for image in Image::around(self.grid) {
-                    let Some(part) = image.rect.intersection(zone) else { continue };
-                    let x = part.x.rem_euclid(outer.right());
-                    let y = part.y.rem_euclid(outer.bottom());
-                    let place = Rect { x, y, ..part };
-                    blocks.push(GhostBlock { image, source: image.source_of(part), place });
+                for part in images::around(self.grid).filter_map(|image| image.landing_in(zone)) {
+                    let x = part.place.x.rem_euclid(outer.right());
+                    let y = part.place.y.rem_euclid(outer.bottom());
+                    copies.push(RectCopy { place: Rect { x, y, ..part.place }, ..part });
                 }
             }
         }
-        let ghost_rects = [
+        let mut ghost_rects = vec![
             Rect::spanning(whole.right()..outer.right(), whole.rows()),
             Rect::spanning(outer.columns(), whole.bottom()..outer.bottom()),
         ];
+        ghost_rects.retain(|rect| rect.area() > 0);
         Box::new(Twisted {
             engine,
-            blocks,
+            grid: whole,
+            copies,
             ghost_rects,
             bit_planes: rule.bit_planes(),
             depth: self.depth.into(),
             valid_for: 0,
-            sources: None,
         })
     }
 }
@@ -127,52 +113,38 @@ impl GhostCells {
 /// An engine for a twisted grid, on top of an `engine` for a larger torus.
 struct Twisted {
     engine: Box<dyn Engine>,
-    blocks: Vec<GhostBlock>,
-    /// All the ghost cells: those to the right of the grid, and those below it.
-    ghost_rects: [Rect; 2],
+    grid: Rect,
+    /// Where the ghost cells come from. Each copy shows a part of one image of the grid.
+    copies: Vec<RectCopy>,
+    /// All the ghost cells: any to the right of the grid, and any below it.
+    ghost_rects: Vec<Rect>,
     /// The number of bit planes, which is the number of bits in a state.
     bit_planes: usize,
     /// The generations between two refills.
     depth: u64,
     /// The generations left until the next refill.
     valid_for: u64,
-    /// The read of every block's source, while a refill is waiting for it.
-    sources: Option<Pending<Vec<Cells>>>,
 }
 
 impl Twisted {
-    /// Rewrites all the ghost cells, given the cells of each block's source.
-    fn fill_ghost_cells(&mut self, sources: &[Cells]) -> Result<()> {
+    /// Rewrites the ghost cells in `side`, by way of main memory.
+    fn copy_on_host(&mut self, side: Rect) -> Result<()> {
         let bit_planes = self.bit_planes;
-        for side in self.ghost_rects.into_iter().filter(|side| side.area() > 0) {
-            let mut rows = Cells::default().to_rows(side, bit_planes);
-            for (block, cells) in self.blocks.iter().zip(sources) {
-                if !side.covers(block.place) || cells.is_empty() {
-                    continue;
-                }
-                let source = cells.to_rows(block.source, bit_planes);
-                for bit_plane in 0..bit_planes {
-                    let bitmap = Bitmap::of_plane(&source, block.source, bit_planes, bit_plane);
-                    block.image.transform(bitmap).add_to(
-                        block.place,
-                        &mut rows,
-                        side,
-                        bit_planes,
-                        bit_plane,
-                    );
-                }
+        let mut rows = Cells::default().to_rows(side, bit_planes);
+        for copy in self.copies.iter().filter(|copy| side.covers(copy.place)) {
+            let cells = self.engine.read(copy.source)?.wait()?;
+            if !cells.is_empty() {
+                copy.add_to_rows(&cells, &mut rows, side, bit_planes);
             }
-            let mut cells = Cells::default();
-            cells.push_rows(side, &rows, bit_planes);
-            self.engine.write(side, &cells)?;
         }
-        self.valid_for = self.depth;
-        Ok(())
+        let mut cells = Cells::default();
+        cells.push_rows(side, &rows, bit_planes);
+        self.engine.write(side, &cells).map(drop)
     }
 
     /// The inner engine, for a change of cells. That makes the ghost cells out of date.
     fn engine_for_edit(&mut self) -> &mut dyn Engine {
-        (self.valid_for, self.sources) = (0, None);
+        self.valid_for = 0;
         &mut *self.engine
     }
 }
@@ -180,17 +152,20 @@ impl Twisted {
 impl Engine for Twisted {
     fn advance(&mut self, limit: u64, effort: Duration) -> Result<Advance> {
         if self.valid_for == 0 {
-            let sources = match self.sources.take() {
-                Some(sources) => sources,
-                None => {
-                    let reads = self.blocks.iter().map(|block| self.engine.read(block.source));
-                    Pending::all(reads.collect::<Result<_>>()?)
+            match self.engine.copy_on_device(&self.ghost_rects, &self.copies)? {
+                Copying::Submitted => {}
+                Copying::Blocked(pending) => return Ok(Advance::Blocked(pending)),
+                Copying::LeftToCaller => {
+                    let steps = self.engine.steps_done()?;
+                    if !steps.is_ready()? {
+                        return Ok(Advance::Blocked(steps));
+                    }
+                    for side in self.ghost_rects.clone() {
+                        self.copy_on_host(side)?;
+                    }
                 }
-            };
-            if !sources.is_ready()? {
-                return Ok(Advance::Blocked(self.sources.insert(sources).completion()));
             }
-            self.fill_ghost_cells(&sources.wait()?)?;
+            self.valid_for = self.depth;
         }
         let advance = self.engine.advance(limit.min(self.valid_for), effort)?;
         if let Advance::By { generations, .. } = advance {
@@ -256,9 +231,8 @@ impl Engine for Twisted {
     }
 
     fn occupied(&self, rect: Rect) -> Vec<Region> {
-        let grid = Rect::spanning(0..self.ghost_rects[0].x, 0..self.ghost_rects[1].y);
         let within =
-            |region: Region| Some(Region { rect: region.rect.intersection(grid)?, ..region });
+            |region: Region| Some(Region { rect: region.rect.intersection(self.grid)?, ..region });
         self.engine.occupied(rect).into_iter().filter_map(within).collect()
     }
 }
