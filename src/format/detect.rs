@@ -4,6 +4,7 @@
 //! recognised from their first lines that are not comments, with the surest signs tested first.
 
 use super::apgcode::is_apgcode;
+use super::scanner::starts_with_any_case;
 use super::{dblife, freeform};
 
 pub(super) enum FileKind {
@@ -131,11 +132,6 @@ pub(super) fn kind(head: &[u8]) -> Result<FileKind, String> {
         let line = 1 + lines.iter().position(|line| line.trim() == first).unwrap_or(0);
         Err(format!("is no pattern: line {line} is {}, and {FORMATS}", crate::error::quoted(first)))
     }
-}
-
-/// Whether `text` starts with `start`, ignoring case and leading white space.
-pub(super) fn starts_with_any_case(text: &str, start: &str) -> bool {
-    text.trim_start().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
 }
 
 /// Whether the line opens a `.table` or a `.tree` file.

@@ -269,6 +269,11 @@ pub(super) fn decoded(bytes: Vec<u8>) -> String {
         .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }
 
+/// Whether `text` starts with `start`, ignoring case and leading white space.
+pub(super) fn starts_with_any_case(text: &str, start: &str) -> bool {
+    text.trim_start().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
+}
+
 /// Reads all of a short text. It stops once it has more than `max_bytes`.
 pub(super) fn whole_text(input: &mut dyn Read, max_bytes: u64) -> io::Result<String> {
     let mut scanner = Scanner::new(input)?;

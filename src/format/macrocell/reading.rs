@@ -3,10 +3,9 @@
 use super::building::tree_of;
 use super::item::Item;
 use crate::error::Result;
-use crate::format::detect::starts_with_any_case;
 use crate::format::reader::Reader;
 use crate::format::rules;
-use crate::format::scanner::Location;
+use crate::format::scanner::{Location, starts_with_any_case};
 use crate::life::tree::Root;
 
 /// A pattern that takes at most this many bytes as cells is expanded, rather than kept as a tree.

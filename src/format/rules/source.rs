@@ -11,8 +11,7 @@ use std::path::{Path, PathBuf};
 use super::file::{self, MAX_FILE_BYTES};
 use super::folders::{self, EXTENSIONS, rule_name};
 use crate::error::{Error, Result, printable};
-use crate::format::detect::starts_with_any_case;
-use crate::format::scanner::whole_text;
+use crate::format::scanner::{starts_with_any_case, whole_text};
 use crate::life::Rule;
 
 /// Whether this is the name of a rule file or of a `.colors` file.
