@@ -34,7 +34,7 @@ impl Workload {
     pub fn could_fill_a_gpu(&self) -> bool {
         self.active_cells >= 1 << 14
             && self.can_use_a_gpu()
-            && self.active_cells >= (1 << 21) / circuit::effort(self.rule.into())
+            && self.active_cells >= (1 << 21) / circuit::cost_relative_to_life(self.rule.into())
     }
 
     /// Whether this many `generations` are likely to take a few cores longer than opening a GPU and
@@ -42,7 +42,9 @@ impl Workload {
     pub fn is_worth_a_gpu(&self, generations: Option<u64>) -> bool {
         const UPDATES_WHILE_OPENING: f64 = 2e11;
         let updates_under_life = |count: u64| {
-            self.active_cells as f64 * count as f64 * circuit::effort(self.rule.into()) as f64
+            self.active_cells as f64
+                * count as f64
+                * circuit::cost_relative_to_life(self.rule.into()) as f64
         };
         self.could_fill_a_gpu()
             && generations.is_none_or(|count| updates_under_life(count) >= UPDATES_WHILE_OPENING)

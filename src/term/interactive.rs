@@ -213,10 +213,8 @@ impl Viewer<'_> {
 
     fn resize(&mut self) -> Result<()> {
         // A bare pseudo-terminal reports a size of zero.
-        let (columns, rows) = match terminal::size() {
-            Ok(size @ (1.., 1..)) => size,
-            _ => (80, 24),
-        };
+        let size = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0);
+        let (columns, rows) = size.unwrap_or((80, 24));
         (self.viewport.columns, self.viewport.rows) =
             (columns.min(2000).into(), usize::from(rows.min(1000)) - 1);
         self.drawn.clear();

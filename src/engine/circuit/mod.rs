@@ -110,7 +110,7 @@ pub(crate) fn netlists(rule_pair: AlternatingRule) -> [Arc<Netlist>; 2] {
 }
 
 /// Roughly how many times as long as under Life it takes to update a cell.
-pub(crate) fn effort(rule_pair: AlternatingRule) -> u64 {
+pub(crate) fn cost_relative_to_life(rule_pair: AlternatingRule) -> u64 {
     const GATES_OF_LIFE: usize = 12;
     /// Updating cells one by one is about as slow as a circuit of this size.
     const GATES_WITHOUT_CIRCUIT: usize = 4000;

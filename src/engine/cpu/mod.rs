@@ -85,7 +85,7 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
         round: longest_pass,
         reach: longest_pass,
         dense_phase: longest_pass,
-        initial_rate: 1e7 / super::circuit::effort(rule.into()) as f64,
+        initial_rate: 1e7 / super::circuit::cost_relative_to_life(rule.into()) as f64,
         bytes: 2 * u64::from(height) * (bit_planes * strands * size_of::<u64>()) as u64,
     }
 }

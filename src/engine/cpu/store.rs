@@ -55,7 +55,7 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
         Self {
             shape,
             rule_kernel: RuleKernel::new(rule_pair, arrangement, instructions),
-            effort: crate::engine::circuit::effort(rule_pair),
+            effort: crate::engine::circuit::cost_relative_to_life(rule_pair),
             instructions,
             workers: Workers::new(threads),
             budget,

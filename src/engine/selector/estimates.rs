@@ -29,7 +29,7 @@ pub(super) fn effort(rule: Rule) -> u64 {
     if entries > MAX_BUILT_ENTRIES {
         (entries / ENTRIES_FOR_EACH_UNIT) as u64
     } else {
-        circuit::effort(rule.into())
+        circuit::cost_relative_to_life(rule.into())
     }
 }
 

@@ -21,7 +21,7 @@ impl RememberedWinner {
         let key = format!(
             "lifewarp {}; {name}; {backend}; {driver} {driver_info}; against {threads} threads; effort {}; 4^{} cells",
             env!("CARGO_PKG_VERSION"),
-            circuit::effort(job.rule.into()),
+            circuit::cost_relative_to_life(job.rule.into()),
             job.active_cells.max(1).saturating_mul(2).ilog(4),
         );
         Self { key }
