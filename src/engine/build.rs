@@ -67,16 +67,6 @@ pub(crate) fn hardware_gpu(options: &Options) -> Result<&'static AdapterInfo, St
     }
 }
 
-/// Whether this machine has a GPU that `auto` may use.
-pub(crate) enum Offer {
-    Nothing,
-    Hardware,
-}
-
-pub(crate) fn offer(options: &Options) -> Offer {
-    if hardware_gpu(options).is_ok() { Offer::Hardware } else { Offer::Nothing }
-}
-
 /// The kernel configurations that the autotuner would compare for a job.
 pub(crate) fn candidates(universe: Universe, rule: Rule, options: &Options) -> Result<Candidates> {
     let found = gpu::find(options.adapter.as_deref(), 0)?;

@@ -43,7 +43,7 @@ mod workload;
 
 use std::time::Duration;
 
-pub(crate) use build::{Offer, candidates, is_taken_for_hardware, offer};
+pub(crate) use build::{candidates, hardware_gpu, is_taken_for_hardware};
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
 pub(crate) use density::{Density, DeviceMap};

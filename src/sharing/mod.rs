@@ -26,7 +26,7 @@ use std::time::Duration;
 pub(crate) use backlog::{Backlog, Job, WorkMeter};
 use pacer::Pacer;
 
-use crate::engine::{Adapter, EngineKind, Offer, Options, offer};
+use crate::engine::{Adapter, EngineKind, Options, hardware_gpu};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::hint::Hint;
@@ -91,7 +91,7 @@ pub(crate) fn start_gpu<D: BatchDevice>(
         (EngineKind::Auto, None) => {
             let (options, delay) = (options.clone(), size.delay());
             GpuThread::spawn(backlog, move |backlog| {
-                if !backlog.sleep(delay) || !matches!(offer(&options), Offer::Hardware) {
+                if !backlog.sleep(delay) || hardware_gpu(&options).is_err() {
                     return Ok(());
                 }
                 let found = gpu::find(None, turn)?;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::sampler::{Purpose, Sampler};
 use super::{Cycle, Simulation, Skipping};
-use crate::engine::EngineKind;
+use crate::engine::EngineSelector;
 use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
 use crate::numbers::grouped;
@@ -94,7 +94,7 @@ impl Simulation {
         };
         let offset = offset.filter(stays_within);
         if offset.is_none() && self.switching.selector.may_use_hashlife() {
-            return self.move_to(EngineKind::HashLife).map(|()| false);
+            return self.move_to(EngineSelector::UNBOUNDED).map(|()| false);
         }
         let offset = offset.ok_or_else(|| {
             Error::input(format!(

@@ -88,7 +88,7 @@ fn any_statement(block: &Block, test: &impl Fn(&Statement) -> bool) -> bool {
 
 /// The step kernel's source for each kind of circuit and each variant.
 fn step_kernels((method, barriers, exchange): (Method, Barriers, Exchange)) -> Vec<String> {
-    let config = LaunchConfig { method, workgroup: 256, barriers, generations: 8, exchange };
+    let config = LaunchConfig { method, workgroup: 128, barriers, generations: 8, exchange };
     let circuits = [
         ("B3/S23", Gates::TwoInput),
         ("B3/S23", Gates::ThreeInput),
