@@ -49,6 +49,18 @@ impl RowKeys {
     #[inline(always)]
     pub fn digest(&self, column: i64, bricks: &[u32; 32]) -> Digest {
         let (Self([a, b, c, d]), mut sums) = (self, [0u32; 4]);
+        // A machine's tape can be one row of millions of cells. So few bricks are quicker one by one.
+        let mut used = (0..32).fold(0u32, |used, row| used | u32::from(bricks[row] != 0) << row);
+        if used.count_ones() <= 2 {
+            let mut sum = Digest::default();
+            while used != 0 {
+                let row = used.trailing_zeros() as usize;
+                sum =
+                    sum.plus(Digest(keyed([a[row], b[row], c[row], d[row]], column, bricks[row])));
+                used &= used - 1;
+            }
+            return sum;
+        }
         for (index, &bits) in bricks.iter().enumerate() {
             let hash = keyed([a[index], b[index], c[index], d[index]], column, bits);
             for lane in 0..4 {
