@@ -52,6 +52,7 @@ mod settling;
 mod signals;
 mod stopping;
 mod sweep;
+mod tables;
 mod terminal;
 mod tuning;
 mod videos;

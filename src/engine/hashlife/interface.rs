@@ -57,7 +57,7 @@ impl Engine for HashLife {
     }
 
     fn bytes(&self) -> u64 {
-        self.store.bytes()
+        self.store.bytes() + self.table.as_ref().map_or(0, |table| table.bytes())
     }
 
     fn advance(&mut self, limit: u64, time: Duration) -> Result<Advance> {

@@ -1,6 +1,6 @@
 //! The base case: advances four leaves by up to 16 generations, and returns the leaf at their centre.
 //!
-//! This is the only part of HashLife that applies the rule. The 64×64 cells are advanced with no
+//! Apart from `tables`, only this applies the rule. The 64×64 cells are advanced with no
 //! regard for what lies around them. Wrong cells creep in from the edges by one cell a generation,
 //! and never reach the central 32×32.
 //!
@@ -8,16 +8,15 @@
 //! |---|---|
 //! | B3/S23 | Bitwise adders, with all 64 rows in vector registers |
 //! | Another Life-like rule, without AVX2 | The same adders, followed by gates chosen at run time |
-//! | Any other rule with a small circuit | That circuit, compiled for the CPU as a `CompiledRule` |
-//! | A large rule table | Cell by cell, in `lookup` and `subleaf_cache` |
+//! | Any other rule | Its circuit, compiled for the CPU as a `CompiledRule` |
 //!
 //! For the adders the rows are interleaved as in a [`Leaf`], in 8 *lines* of 8 lanes. The rows above
 //! and below a line are then the neighbouring lines, and only the first and last need a shuffle.
 
-use super::leaf_job::{BASE_GENERATIONS, LeafJob};
-use super::lookup::{LookupKernel, LookupScratch};
-use super::subleaf_cache::SubleafCache;
-use crate::engine::circuit::{self, Counting, Gate};
+use std::sync::OnceLock;
+
+use super::leaf_job::LeafJob;
+use crate::engine::circuit::{Counting, Gate};
 use crate::engine::cpu::jit::{CellLayout, CompiledRule, SpillArea};
 use crate::engine::cpu::rule_kernel::RuleKernel;
 use crate::engine::cpu::sums::{Column, ColumnPair, Sum};
@@ -26,7 +25,7 @@ use crate::engine::cpu::vector::Extension;
 use crate::engine::cpu::vector::{InstructionSet, Vector};
 use crate::life::rule::AlternatingRule;
 use crate::life::tree::{Leaf, StoredLeaf};
-use crate::life::{Rect, Rule, brick_mask};
+use crate::life::{Rect, brick_mask};
 
 const LINES: usize = 8;
 
@@ -38,17 +37,11 @@ type Vectors<V, const N: usize> = [[V; N]; LINES];
 /// A compiled circuit takes each bit plane as 64 rows in order, and its last vector may run past them.
 const PITCH: usize = 72;
 
-/// If a rule table's circuit has more gates than this, looking cells up is quicker.
-const MAX_GATES: usize = 200;
-
-enum BaseCase {
-    Computed(RuleKernel),
-    LookedUp(LookupKernel),
-}
-
 /// The rule, prepared for the base case. All threads share it.
 pub(super) struct LeafKernel {
-    base_case: BaseCase,
+    rule_pair: AlternatingRule,
+    /// This is compiled at its first use, since most rule tables never need it.
+    rule_kernel: OnceLock<RuleKernel>,
     /// The number of bits in a cell's state.
     pub bitplanes: usize,
     /// Whether two rules take turns, which is how B0 is run on the infinite plane.
@@ -63,33 +56,14 @@ pub(super) struct LeafKernel {
 pub(super) struct Scratch {
     rows: Vec<[u64; PITCH]>,
     spill: SpillArea,
-    lookup: Option<Box<LookupScratch>>,
-    pub subleaves: SubleafCache,
 }
 
 impl LeafKernel {
-    /// Whether cells are looked up under this rule, so that each thread needs a sub-leaf cache.
-    pub fn uses_lookup(rule: Rule) -> bool {
-        rule.as_table().is_some()
-            && circuit::netlist(rule).is_none_or(|netlist| netlist.gates() > MAX_GATES)
-    }
-
-    /// `cache_bytes` is the most that each thread's sub-leaf cache may take.
-    pub fn new(rule_pair: AlternatingRule, instructions: InstructionSet, cache_bytes: u64) -> Self {
-        let rule = rule_pair.first();
-        let base_case = match rule.as_table() {
-            Some(table) if Self::uses_lookup(rule) => {
-                BaseCase::LookedUp(LookupKernel::new(rule, &table.lookup, cache_bytes))
-            }
-            _ => BaseCase::Computed(RuleKernel::new(
-                rule_pair,
-                CellLayout { strands: 1, pitch: PITCH, row_stride: 1 },
-                instructions,
-            )),
-        };
+    pub fn new(rule_pair: AlternatingRule, instructions: InstructionSet) -> Self {
         Self {
-            base_case,
-            bitplanes: rule.bit_planes(),
+            rule_pair,
+            rule_kernel: OnceLock::new(),
+            bitplanes: rule_pair.first().bit_planes(),
             alternates: rule_pair.alternates(),
             is_odd: false,
             instructions,
@@ -106,21 +80,13 @@ impl LeafKernel {
         output: &mut [StoredLeaf],
         stride: usize,
     ) {
-        let rule_kernel = match &self.base_case {
-            BaseCase::Computed(rule_kernel) => rule_kernel,
-            BaseCase::LookedUp(kernel)
-                if job.generations == BASE_GENERATIONS && job.bounds.is_none() =>
-            {
-                return scratch.subleaves.advance(kernel, job, output, stride);
-            }
-            BaseCase::LookedUp(kernel) => {
-                let lookup = scratch.lookup.get_or_insert_default();
-                return self.instructions.enabled(
-                    #[inline(always)]
-                    || kernel.advance(job, lookup, output, stride),
-                );
-            }
-        };
+        let rule_kernel = self.rule_kernel.get_or_init(|| {
+            RuleKernel::new(
+                self.rule_pair,
+                CellLayout { strands: 1, pitch: PITCH, row_stride: 1 },
+                self.instructions,
+            )
+        });
         match (rule_kernel, self.instructions.0) {
             (RuleKernel::Compiled(compiled_rules), _) => self.instructions.enabled(
                 #[inline(always)]

@@ -35,7 +35,7 @@
 //! # What is special here
 //!
 //! - **Large leaves.** The recursion ends at 64×64 cells, which `kernel` advances by 16 generations
-//!   in vector registers. Rule tables too large for that use `lookup` and `subleaf_cache`.
+//!   in vector registers. Rule tables are mostly run on a tree with smaller leaves, in `tables`.
 //! - **Batches.** HashLife mostly waits for memory, so the recursion in `full_step` works on many
 //!   nodes of one level at once, and prefetches for all of them. `evaluator` makes the batches and
 //!   caches the results, for this recursion and for each of those below.
@@ -63,15 +63,14 @@ mod full_step;
 mod interface;
 mod kernel;
 mod leaf_job;
-mod lookup;
 mod partial_step;
 mod stack;
 mod state;
 mod step_input;
 mod stepping;
 mod streamlife;
-mod subleaf_cache;
 mod subnodes;
+mod tables;
 mod walls;
 mod work_queue;
 

@@ -7,6 +7,7 @@ use super::evaluator::ThreadState;
 use super::kernel::LeafKernel;
 use super::step_input::StepInput;
 use super::streamlife::{StreamLifeMode, StreamPair, StreamPolicy, StreamSplit};
+use super::tables::TableStepper;
 use super::walls::WallTable;
 use crate::engine::InstructionSet;
 use crate::error::Result;
@@ -17,8 +18,6 @@ use crate::numbers;
 
 /// Garbage is first collected at this many bytes, even if the budget would allow more.
 const FIRST_GC_THRESHOLD: u64 = 2 << 30;
-/// The most that the sub-leaf caches of all threads may take together.
-const MAX_SUBLEAF_BYTES: u64 = 1 << 30;
 /// Few patterns have enough parallel work for more threads than this.
 const MAX_THREADS: usize = 32;
 /// Until a step has been timed, none is longer than 2 to this power.
@@ -35,6 +34,8 @@ pub(crate) struct HashLife {
     pub(super) universe: Universe,
     pub(super) rule: Rule,
     pub(super) kernel: LeafKernel,
+    /// Under a rule table, this computes the steps, unless the `kernel` has proved to be faster.
+    pub(super) table: Option<TableStepper>,
     pub(super) walls: WallTable,
     /// The first is for the calling thread, and the others for its helpers.
     pub(super) threads: Vec<ThreadState>,
@@ -62,6 +63,8 @@ pub(super) struct Step {
     pub collections: u32,
     /// How often the result was ready, but there was no memory to make it the new root.
     pub failed_finishes: u32,
+    /// How many nodes the table stepper has evaluated for it.
+    pub table_work: u64,
 }
 
 impl HashLife {
@@ -76,9 +79,7 @@ impl HashLife {
     ) -> Self {
         let (rule, threads) = (rule_pair.first(), threads.min(MAX_THREADS));
         let can_stream = rule == Rule::default() && universe.size().is_none();
-        let subleaf_bytes =
-            if LeafKernel::uses_lookup(rule) { (budget / 4).min(MAX_SUBLEAF_BYTES) } else { 0 };
-        let mut store = NodeStore::new(budget - subleaf_bytes);
+        let mut store = NodeStore::new(budget);
         store.set_threads(threads);
         // Empty space stays empty. Under a B0 rule, a memo node holds its true result.
         store.inner_nodes().set_result(NodeId::EMPTY, NodeId::EMPTY);
@@ -89,7 +90,8 @@ impl HashLife {
             shapes: ShapeCache::default(),
             universe,
             rule,
-            kernel: LeafKernel::new(rule_pair, instructions, subleaf_bytes / threads as u64),
+            kernel: LeafKernel::new(rule_pair, instructions),
+            table: TableStepper::new(rule, universe.size().is_none(), instructions),
             walls: WallTable::default(),
             threads: std::iter::repeat_with(ThreadState::default).take(threads).collect(),
             step: None,
@@ -130,6 +132,9 @@ impl HashLife {
         })?;
         self.step = None;
         self.cycle = CycleDetector::new(self.root);
+        if let Some(table) = &mut self.table {
+            table.forget_changes();
+        }
         self.streams.last_pair = None;
         Ok(())
     }
@@ -139,6 +144,9 @@ impl HashLife {
         self.step = None;
         self.streams.last_pair = None;
         self.collect_garbage(GcPolicy::CellsOnly);
+        if let Some(table) = &mut self.table {
+            table.clear();
+        }
     }
 
     /// Records whether the generation is odd. Where two rules alternate, a result is valid only for
@@ -156,13 +164,7 @@ impl HashLife {
         if self.store.bytes() < self.gc_threshold && self.store.grow() {
             return true;
         }
-        self.total_collections += 1;
-        if let Some(step) = &mut self.step {
-            step.collections += 1;
-            if step.collections >= GCS_BEFORE_WARNING {
-                self.warn_of_memory();
-            }
-        }
+        self.count_collection();
         // Unless a third of the memory is free, the next collection would follow at once.
         let max_live_bytes = self.store.bytes().max(self.store.budget) / 3 * 2;
         self.collect_garbage(GcPolicy::AllResults);
@@ -171,6 +173,17 @@ impl HashLife {
             self.collect_garbage(GcPolicy::RootResults);
         }
         self.store.bytes() <= max_live_bytes && self.store.grow()
+    }
+
+    /// Records that the step in progress has had to collect garbage.
+    pub(super) fn count_collection(&mut self) {
+        self.total_collections += 1;
+        if let Some(step) = &mut self.step {
+            step.collections += 1;
+            if step.collections >= GCS_BEFORE_WARNING {
+                self.warn_of_memory();
+            }
+        }
     }
 
     /// Tells the user, once, that more memory would help.
@@ -185,7 +198,7 @@ impl HashLife {
     }
 
     /// A collection changes ids, so every id that the engine holds is either a root here or dropped.
-    fn collect_garbage(&mut self, policy: GcPolicy) {
+    pub(super) fn collect_garbage(&mut self, policy: GcPolicy) {
         let mut roots = vec![&mut self.root.id, &mut self.cycle.saved.id];
         if let Some(pair) = &mut self.streams.last_pair {
             roots.extend([&mut pair.rest.id, &mut pair.northbound.id]);
@@ -198,8 +211,8 @@ impl HashLife {
             roots.extend(self.threads.iter_mut().flat_map(|thread| thread.stack.ids_mut()));
         }
         self.store.collect_garbage(&mut roots, policy);
-        for thread in &mut self.threads {
-            thread.scratch.subleaves.forget_leaf_ids();
+        if let Some(table) = &mut self.table {
+            table.forget_ids(&self.store);
         }
         (self.populations, self.shapes) = Default::default();
     }

@@ -39,6 +39,9 @@ impl HashLife {
         // Take the lowest set bit of the limit first, so that steps grow and end exactly on it.
         let max_exponent = self.max_exponent.min(exponent_limit(self.universe));
         let exponent = limit.trailing_zeros().unwrap_or(0).min(max_exponent.into()) as u32;
+        if self.table.is_some() {
+            return self.leap_under_table(limit, exponent, time);
+        }
         let started = Instant::now();
         let Some(mut step) = self.begin_or_resume(exponent, started + time)? else {
             return Ok(BigUint::ZERO);
@@ -87,7 +90,11 @@ impl HashLife {
 
     /// The step in progress if it has this size, and otherwise a new one. Returns `None` if building
     /// the input passed the `deadline`, or if there is memory only for a shorter step.
-    fn begin_or_resume(&mut self, exponent: u32, deadline: Instant) -> Result<Option<Step>> {
+    pub(super) fn begin_or_resume(
+        &mut self,
+        exponent: u32,
+        deadline: Instant,
+    ) -> Result<Option<Step>> {
         if self.step.is_some_and(|step| step.input.exponent == exponent) {
             return Ok(self.step);
         } else if self.root.level.max(exponent) + 3 > Root::MAX_LEVEL {
@@ -115,7 +122,14 @@ impl HashLife {
         let streamlife =
             split.map(|split| (split, self.padded_pair(input.node.level).unwrap_or(unsplit)));
         let spent = Duration::ZERO;
-        Ok(Some(Step { input, streamlife, spent, collections: 0, failed_finishes: 0 }))
+        Ok(Some(Step {
+            input,
+            streamlife,
+            spent,
+            collections: 0,
+            failed_finishes: 0,
+            table_work: 0,
+        }))
     }
 
     /// The cells as the last StreamLife step split them, padded to `level`, if memory allows.
@@ -182,7 +196,7 @@ impl HashLife {
     }
 
     /// Makes `cells` the current generation, and adapts the step size to how the step went.
-    fn finish(&mut self, step: Step, cells: Root) {
+    pub(super) fn finish(&mut self, step: Step, cells: Root) {
         let Step { input: StepInput { exponent, .. }, spent, .. } = step;
         (self.root, self.step) = (cells, None);
         let timed = TimedStep { exponent, spent };
@@ -201,7 +215,7 @@ impl HashLife {
     }
 
     /// Gives up a step that does not fit in memory. It is an error if no step is shorter.
-    fn halve_step(&mut self, exponent: u32) -> Result<()> {
+    pub(super) fn halve_step(&mut self, exponent: u32) -> Result<()> {
         self.abandon_step();
         self.max_exponent = exponent.checked_sub(1).ok_or_else(|| self.store.out_of_memory())?;
         self.warn_of_memory();
