@@ -1,5 +1,5 @@
-//! Benchmarks our HashLife against Golly's, on patterns from Golly's collection. Each run is timed
-//! as a whole process.
+//! Benchmarks against Golly on patterns from its collection, most of which suit HashLife. Each run is
+//! timed as a whole process.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -74,24 +74,59 @@ const MULTISTATE_CASES: [Case; 9] = [
     Case { algorithm: "Generations", ..table("Generations/SediMental.mcl", "2^10", "1259", 1 << 10) },
 ];
 
+/// Golly runs it in one step, with this algorithm.
+const fn everyday(
+    file: &'static str,
+    generations: &'static str,
+    population: &'static str,
+    algorithm: &'static str,
+) -> Case {
+    Case { algorithm, ..case(file, generations, population, None) }
+}
+
+const LARGER_THAN_LIFE: &str = "Larger than Life";
+
+/// Files that a user might open and run for a moment. The rows are those of `everyday.tsv`, a survey of
+/// where Golly was faster than release 0.2.0. Golly 3.3 gave their populations.
+#[rustfmt::skip]
+const EVERYDAY_CASES: [Case; 10] = [
+    everyday("Loops/Evoloop-finite.rle", "8192", "334724", "RuleLoader"),
+    everyday("Loops/SDSR-Loop.rle", "4096", "34295", "RuleLoader"),
+    everyday("Patersons-Worms/worm-1042020.rle", "2^20", "804941", "RuleLoader"),
+    everyday("Self-Rep/Codd/Goucher-replicator.mc.gz", "2^19", "5737593", "RuleLoader"),
+    everyday("Turmites/LangtonsAnt_LLRR.rle", "2^18", "2090", "RuleLoader"),
+    everyday("WireWorld/primes.mc", "2^17", "62037", "RuleLoader"),
+    everyday("Self-Rep/JvN/Hutton-replicator.rle", "2^16", "26070", "JvN"),
+    everyday("Larger-than-Life/R100-NN-bug.rle", "128", "11250", LARGER_THAN_LIFE),
+    everyday("Larger-than-Life/R100-alien-bug.rle", "1024", "19334", LARGER_THAN_LIFE),
+    everyday("Larger-than-Life/BugGun.rle", "2^15", "354", LARGER_THAN_LIFE),
+];
+
 /// Some patterns, and the engines that are timed on them.
 pub(super) struct CaseSet {
     cases: &'static [Case],
     /// Each engine's name, its target speedup over Golly on every pattern, and its target for the
     /// geometric mean.
     engines: &'static [(&'static str, f64, f64)],
+    /// The most memory that the first engine should take, as a share of Golly's.
+    memory_target: f64,
 }
 
-pub(super) const TWO_STATES: CaseSet =
-    CaseSet { cases: &TWO_STATE_CASES, engines: &[("hashlife", 2.0, 5.0), ("auto", 1.5, 4.0)] };
+pub(super) const TWO_STATES: CaseSet = CaseSet {
+    cases: &TWO_STATE_CASES,
+    engines: &[("hashlife", 2.0, 5.0), ("auto", 1.5, 4.0)],
+    memory_target: 0.5,
+};
 pub(super) const MORE_STATES: CaseSet =
-    CaseSet { cases: &MULTISTATE_CASES, engines: &[("hashlife", 3.0, 3.0)] };
+    CaseSet { cases: &MULTISTATE_CASES, engines: &[("hashlife", 2.0, 4.0)], memory_target: 1.0 };
+pub(super) const EVERYDAY: CaseSet =
+    CaseSet { cases: &EVERYDAY_CASES, engines: &[("auto", 2.0, 4.0)], memory_target: 1.0 };
 
 const GOLLY: &str = "Golly";
 
 /// Reports each pattern's results, and then each engine's geometric mean speedup.
 pub(super) fn run(
-    &CaseSet { cases, engines }: &CaseSet,
+    set @ &CaseSet { cases, engines, .. }: &CaseSet,
     rounds: usize,
     is_quick: bool,
     mut report: impl FnMut(Results) -> Result<()>,
@@ -103,7 +138,7 @@ pub(super) fn run(
     let mut figures = Vec::new();
     for &case in &cases[..if is_quick { 1 } else { cases.len() }] {
         let benchmark = match find_pattern(&folder, case.file) {
-            Some(file) => benchmark(case, engines, &file),
+            Some(file) => benchmark(case, set, &file),
             None => Benchmark::left_out(case.file, "this Golly has no pattern of that name"),
         };
         let results = benchmark.run(rounds, !is_quick)?;
@@ -140,7 +175,11 @@ fn find_pattern(patterns: &Path, file: &str) -> Option<PathBuf> {
     entries.map(walkdir::DirEntry::into_path).find(|path| name(path) == name(&usual))
 }
 
-fn benchmark(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> Benchmark {
+fn benchmark(
+    case: Case,
+    &CaseSet { engines, memory_target, .. }: &CaseSet,
+    file: &Path,
+) -> Benchmark {
     let mut benchmark = Benchmark::new(format!(
         "{} to generation {}, in CPU time on one thread",
         case.file, case.generations
@@ -150,8 +189,8 @@ fn benchmark(case: Case, engines: &[(&'static str, f64, f64)], file: &Path) -> B
         benchmark.add(lifewarp(case, file.to_owned(), engine, 1));
         benchmark.ratio(GOLLY, engine, Some(AtLeast(least)));
     }
-    let memory_target = (case.algorithm == "HashLife").then_some(AtMost(0.5));
-    benchmark.ratio("hashlife's memory", "Golly's memory", memory_target);
+    let memory = format!("{}'s memory", engines[0].0);
+    benchmark.ratio(&memory, "Golly's memory", Some(AtMost(memory_target)));
     if case.is_long {
         benchmark.add(lifewarp(case, file.to_owned(), "hashlife", 2));
         benchmark.ratio("hashlife", "two threads, by the clock", Some(AtLeast(1.5)));

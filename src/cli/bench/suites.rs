@@ -31,6 +31,8 @@ pub(super) enum Suite {
     Hashlife,
     /// The same under rules of many states
     States,
+    /// Short runs of Golly's loops, ants, machines and long ranges, against its best algorithm
+    Everyday,
     /// The soup search, against QuickLife
     Search,
     /// A sweep of small grids, against a loop over `run`
@@ -76,6 +78,9 @@ impl Settings {
             }
             Suite::States => {
                 return hashlife::run(&hashlife::MORE_STATES, self.rounds, self.is_quick, report);
+            }
+            Suite::Everyday => {
+                return hashlife::run(&hashlife::EVERYDAY, self.rounds, self.is_quick, report);
             }
             Suite::Search => vec![self.search()],
             Suite::Sweep => vec![sweep::benchmark(self.count(10_000))],
