@@ -7,8 +7,10 @@ use std::process::Command;
 use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Contender, Figure, Measurement, Results, Unit, ratio_name};
 use super::processes::{ChildRun, this_program};
+use super::workload::Workload;
 use crate::error::{Error, Result};
 use crate::format::rules::gollys_patterns;
+use crate::life::Topology;
 use crate::numbers::parse_big_count;
 
 #[derive(Clone, Copy)]
@@ -102,6 +104,10 @@ const EVERYDAY_CASES: [Case; 10] = [
     everyday("Larger-than-Life/BugGun.rle", "2^15", "354", LARGER_THAN_LIFE),
 ];
 
+/// The side, the edges and the rule of each soup that is timed on one thread and on two.
+const THREADED_SOUPS: [(u32, Topology, &str); 2] =
+    [(4096, Topology::Bounded, "B3/S23"), (2048, Topology::Torus, "B013568/S01")];
+
 /// Some patterns, and the engines that are timed on them.
 pub(super) struct CaseSet {
     cases: &'static [Case],
@@ -114,7 +120,7 @@ pub(super) struct CaseSet {
 
 pub(super) const TWO_STATES: CaseSet = CaseSet {
     cases: &TWO_STATE_CASES,
-    engines: &[("hashlife", 2.0, 5.0), ("auto", 1.5, 4.0)],
+    engines: &[("hashlife", 2.0, 6.0), ("auto", 1.5, 4.0)],
     memory_target: 0.5,
 };
 pub(super) const MORE_STATES: CaseSet =
@@ -196,6 +202,37 @@ fn benchmark(
         benchmark.ratio("hashlife", "two threads, by the clock", Some(AtLeast(1.5)));
     }
     benchmark
+}
+
+/// Times two threads against one, between walls and under a rule with B0.
+pub(super) fn threads_on_soups(is_quick: bool) -> Result<Vec<Benchmark>> {
+    let mut benchmarks = Vec::new();
+    for (side, topology, rule) in THREADED_SOUPS {
+        let (side, generations) = if is_quick { (64, 32) } else { (side, 2048) };
+        let workload =
+            Workload { topology, rule: rule.parse()?, ..Workload::soup(side, generations) };
+        let mut benchmark = Benchmark::new(format!(
+            "HashLife on a {side}x{side} soup ({topology}, {rule}) for {generations} generations, by the clock"
+        ));
+        for (name, threads) in [("one thread", "1"), ("two threads", "2")] {
+            benchmark.add(Box::new(move |digests| {
+                let mut command = this_program()?;
+                command.args(["run", "--json", "--engine=hashlife", "--threads", threads]);
+                let run = ChildRun::run(command.args(workload.arguments()))?;
+                let report: serde_json::Value =
+                    serde_json::from_slice(&run.printed).unwrap_or_default();
+                digests.record(
+                    &workload,
+                    "hashlife",
+                    report["digest"].as_str().unwrap_or("none"),
+                )?;
+                Ok(vec![Measurement::new(name, Unit::Seconds, run.seconds)])
+            }));
+        }
+        benchmark.ratio("one thread", "two threads", Some(AtLeast(1.5)));
+        benchmarks.push(benchmark);
+    }
+    Ok(benchmarks)
 }
 
 fn measurements(name: &str, run: &ChildRun) -> Vec<Measurement> {

@@ -74,7 +74,8 @@ impl Settings {
             Suite::Rules => self.rules()?,
             Suite::Sparse => self.sparse(),
             Suite::Hashlife => {
-                return hashlife::run(&hashlife::TWO_STATES, self.rounds, self.is_quick, report);
+                hashlife::run(&hashlife::TWO_STATES, self.rounds, self.is_quick, &mut report)?;
+                hashlife::threads_on_soups(self.is_quick)?
             }
             Suite::States => {
                 return hashlife::run(&hashlife::MORE_STATES, self.rounds, self.is_quick, report);

@@ -360,15 +360,13 @@ impl<'a> Evaluator<'a> {
         if new_leaves.len() < kernel.bitplanes * count {
             new_leaves.resize(kernel.bitplanes * count, StoredLeaf::default());
         }
-        let jobs = stack[nodes].iter().enumerate().map(|(index, &node)| LeafJob {
+        let mut jobs = stack[nodes].iter().enumerate().map(|(index, &node)| LeafJob {
             store,
             leaves: store.children(node),
             generations,
             bounds: bounds(stack.lists(), index),
         });
-        for (index, job) in jobs.enumerate() {
-            kernel.advance(&job, scratch, &mut new_leaves[index..], count);
-        }
+        kernel.advance_all(&mut jobs, scratch, &mut new_leaves[..kernel.bitplanes * count]);
         *updates += u64::from(generations) * (count * Leaf::SIDE * Leaf::SIDE) as u64;
         self.push_new_leaves(count)
     }

@@ -57,6 +57,7 @@
 //!    time or memory runs out, the next call starts again from the top.
 //! 4. The result is trimmed, and becomes the current generation.
 
+mod adders;
 mod cycle;
 mod evaluator;
 mod full_step;
