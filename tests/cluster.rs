@@ -89,6 +89,7 @@ fn what_a_cluster_cannot_run_is_refused_once() {
         ("glider -n 1", "--size"),
         ("--soup 0.5 --size 2000000000 -n 1", "largest square"),
         ("missing.rle -n 1", "missing.rle"),
+        ("glider --size 64 -n 1 --engine hashlife", "one process only: use --engine cpu"),
     ] {
         let ran = on_ranks(&folder, 2, job);
         assert_eq!(ran.err.matches("error:").count(), 1, "{}", ran.err);

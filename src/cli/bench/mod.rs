@@ -9,6 +9,7 @@
 //! `suites` says what is measured, and `benchmark` runs the rounds. Most other files define
 //! contenders.
 
+mod auto;
 mod benchmark;
 mod engines;
 mod files;

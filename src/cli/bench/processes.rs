@@ -61,7 +61,7 @@ impl ChildRun {
             .then(|| Measurement::new(name, Unit::Bytes, self.peak_bytes as f64))
     }
 
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         serde_json::from_slice(&self.printed).unwrap_or_default()
     }
 

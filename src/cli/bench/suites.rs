@@ -6,7 +6,7 @@ use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Contender, Results, Unit};
 use super::engines::{WARM_UP_GENERATIONS, rate, thumbnail, time, whole_run};
 use super::workload::Workload;
-use super::{files, golly, hashlife, host, processes, rules, search, sweep, tune};
+use super::{auto, files, golly, hashlife, host, processes, rules, search, sweep, tune};
 use crate::cli::output;
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::{self, Adapter, InstructionSet, Options};
@@ -27,6 +27,8 @@ pub(super) enum Suite {
     Rules,
     /// The infinite plane, and patterns that are mostly empty or still
     Sparse,
+    /// The auto engine against the fastest of the others, on soups and Golly's patterns
+    Auto,
     /// HashLife against Golly's, on its own patterns; takes several minutes
     Hashlife,
     /// The same under rules of many states
@@ -73,6 +75,7 @@ impl Settings {
             Suite::Shapes => self.shapes()?,
             Suite::Rules => self.rules()?,
             Suite::Sparse => self.sparse(),
+            Suite::Auto => auto::benchmarks(&self.options, self.is_hardware(Gpu), self.is_quick),
             Suite::Hashlife => {
                 hashlife::run(&hashlife::TWO_STATES, self.rounds, self.is_quick, &mut report)?;
                 hashlife::threads_on_soups(self.is_quick)?
@@ -380,10 +383,7 @@ impl Settings {
                 ("--until settled", until(Until::Settled), 0.6),
                 ("--stats", RunOptions { stats: Some("stats.csv".into()), ..plain.clone() }, 0.6),
             ];
-            // Cycle detection is timed only on soups: a small pattern is hashed every generation by
-            // design.
-            let skipped = if workload.pattern.is_some() { 2 } else { 0 };
-            for (name, options, least) in cases.into_iter().skip(skipped) {
+            for (name, options, least) in cases {
                 benchmark.add(whole_run(name, workload, options));
                 benchmark.ratio("unwatched", name, Some(AtLeast(least)));
             }

@@ -121,7 +121,7 @@ impl Engine for HashLife {
         let mut root = self.root;
         if rect.area() > SLAB_CELLS.into() {
             root = self.cropped(rect)?;
-            self.view(root).check_fits_as_cells(Some(self.store.budget))?;
+            self.view(root).check_fits_as_one_list(Some(self.store.budget))?;
         }
         Ok(Pending::ready(self.store.cells(root, rect)))
     }
