@@ -100,7 +100,7 @@ fn colours(section: &Section<'_>, states: usize) -> Vec<Option<[u8; 3]>> {
     let mut colours = vec![None; states];
     for line in section.content() {
         let words = line.text.split([' ', ',']).filter(|word| !word.is_empty());
-        let numbers: Vec<u8> = words.map_while(|word| word.parse().ok()).collect();
+        let numbers: Vec<u8> = words.map_while(|word| word.parse::<u8>().ok()).collect();
         match numbers[..] {
             [_, _, _, _, _, _, ..] => {
                 for (step, colour) in colours[1..].iter_mut().enumerate() {
