@@ -4,10 +4,11 @@
 //! second it can size the next submission to take a chosen time.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::error::Result;
 use crate::gpu::Pending;
+use crate::platform::clock::Instant;
 
 /// One submission running, one ready to follow, and one spare. More would only delay a stop.
 pub(super) const MAX_IN_FLIGHT: usize = 3;

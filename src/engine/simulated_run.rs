@@ -2,7 +2,7 @@
 //! its submissions are the real ones, but no cells are computed. That shows whether the host could
 //! keep a fast GPU busy.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::cluster::ends::{self, Ends, Transport};
 use super::gpu::h100_model;
@@ -10,6 +10,7 @@ use super::{Advance, Engine};
 use crate::error::{Error, Result};
 use crate::gpu::{SimulatedH100, SubmissionStats};
 use crate::life::{CensusKind, Point, Rule, Size, Soup};
+use crate::platform::clock::Instant;
 
 /// The measurements of one job.
 pub(crate) struct SimulatedRun {

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use super::commands::Commands;
 use super::health::Health;
 use super::pending::Signal;
 use super::submission_check::SubmissionCheck;
 use crate::error::Result;
+use crate::platform::clock::Instant;
 use crate::platform::panics::catch_panic;
 
 /// The [`Signal`] of one submission to a real device.

@@ -5,9 +5,9 @@
 //! ready from the start, so callers treat all engines alike.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use crate::error::Result;
+use crate::platform::clock::Instant;
 
 /// Reports when some work has finished. Both methods fail if the device has failed.
 pub(crate) trait Signal: Send + Sync {

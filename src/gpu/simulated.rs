@@ -6,13 +6,14 @@
 //! adds the time of its kernels with [`SimulatedH100::charge`].
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::device::Submitter;
 use super::pending::Signal;
 use super::visible_devices::NVIDIA;
 use super::{AdapterInfo, Commands, Gpu, Pending};
 use crate::error::{Error, Result};
+use crate::platform::clock::Instant;
 
 /// The delay before an idle device starts on a submission, as reported for Vulkan drivers.
 const LATENCY: Duration = Duration::from_micros(150);

@@ -1,6 +1,12 @@
-//! The processor time that this process has used.
+//! The time on the wall, and the processor time that this process has used.
 
 use std::time::Duration;
+/// Use this in any code that runs in a browser, where `std::time::Instant` panics.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use std::time::Instant;
+
+#[cfg(target_family = "wasm")]
+pub(crate) use web_time::Instant;
 
 /// The time for which this process's threads have run, added together. Unlike the time on the wall,
 /// it does not grow while other programs have the cores. It is `None` where the system does not say.

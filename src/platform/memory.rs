@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::clock::Instant;
 use super::os;
 use crate::error::{Error, Result};
 
@@ -26,10 +27,7 @@ fn free_memory() -> u64 {
         return last.bytes;
     }
     let bytes = os::free_memory().unwrap_or(u64::MAX);
-    // WebAssembly has no clock, and answers at once.
-    if cfg!(not(target_family = "wasm")) {
-        LAST.set(Some(Reading { bytes, time: Instant::now() }));
-    }
+    LAST.set(Some(Reading { bytes, time: Instant::now() }));
     bytes
 }
 

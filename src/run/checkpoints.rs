@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,7 @@ use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::{Checkpoint, Job, stored_rule};
 use crate::generation::Generation;
 use crate::numbers::in_groups;
+use crate::platform::clock::Instant;
 use crate::simulation::stop::SavedStopState;
 use crate::simulation::{ResolvedStart, Simulation};
 

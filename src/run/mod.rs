@@ -35,7 +35,7 @@ mod verify;
 mod warnings;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use checkpoints::{Checkpoints, SavedState};
 pub use columns::Measure;
@@ -53,6 +53,7 @@ use verify::Verifier;
 use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::platform::cancel::Canceller;
+use crate::platform::clock::Instant;
 use crate::platform::lock::FileLock;
 use crate::render::PictureOptions;
 use crate::simulation::stop::{Goal, Stop, StopDriver};

@@ -4,7 +4,7 @@
 //! front end calls [`Player::work`] between frames to do the stepping, and may sleep for
 //! [`Player::idle_for`].
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Run;
 use super::adaptive_step::AdaptiveStep;
@@ -12,6 +12,7 @@ use super::population_history::PopulationHistory;
 use super::speed::Speed;
 use crate::error::Result;
 use crate::generation::Generation;
+use crate::platform::clock::Instant;
 use crate::simulation::Until;
 use crate::simulation::stop::Stop;
 

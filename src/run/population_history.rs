@@ -1,9 +1,10 @@
 //! Collects the population of each generation that a player passes, for the window's graph.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::error::Result;
 use crate::life::Sample;
+use crate::platform::clock::Instant;
 use crate::simulation::Simulation;
 
 /// An engine that cannot count while it steps is paused at every generation instead. That is slow,

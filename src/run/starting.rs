@@ -2,7 +2,6 @@
 //! at its end.
 
 use std::path::Path;
-use std::time::Instant;
 
 use super::checkpoints::Checkpoints;
 use super::files::RunFiles;
@@ -17,6 +16,7 @@ use crate::format::checkpoint::Checkpoint;
 use crate::generation::Generation;
 use crate::numbers::{grouped, in_groups};
 use crate::platform::cancel::Canceller;
+use crate::platform::clock::Instant;
 use crate::simulation::stop::{Goal, StopDriver};
 use crate::simulation::{ResolvedStart, Simulation, Start};
 

@@ -7,13 +7,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
 use crate::format::Source;
 use crate::life::rule::Family;
 use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
+use crate::platform::clock::Instant;
 use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
 /// The most cell updates that the reference may spend on the whole job, which is about ten seconds.

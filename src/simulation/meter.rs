@@ -1,8 +1,7 @@
 //! How much stepping a simulation has done, and how long that took.
 
-use std::time::Instant;
-
 use crate::engine::Work;
+use crate::platform::clock::Instant;
 
 /// A stopwatch with counters. It runs from the submission of a step until the device is seen to be idle.
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,7 @@
 //! Two samples with the same cells prove a cycle whose period divides their distance. Skipping needs
 //! no more than that, so the true period is never looked for.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::sampler::{Purpose, Sampler};
 use super::{Cycle, Simulation, Skipping};
@@ -11,6 +11,7 @@ use crate::engine::EngineSelector;
 use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
 use crate::numbers::grouped;
+use crate::platform::clock::Instant;
 
 /// No cycle is looked for on a shorter run. The window's steps at full speed are shorter than this.
 const MIN_DISTANCE: u64 = 1 << 17;

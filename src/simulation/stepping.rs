@@ -1,6 +1,6 @@
 //! Advancing a simulation toward a generation of any size, a slice of time at once.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::gpu::Pending;
 use crate::numbers::MAX_COUNT_BITS;
+use crate::platform::clock::Instant;
 
 impl Simulation {
     /// Advances this many generations. On a long run, a cycle is noticed and skipped.

@@ -2,7 +2,7 @@
 //! concerns, and their replies are combined into its result.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::messages::{Command, Reply, Request, ShardInfo};
 use super::placement::Placement;
@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::hint::{Hint, Message};
 use crate::life::{Cells, Census, CensusKind, DensityMap, Point, Rect, Soup};
+use crate::platform::clock::Instant;
 
 struct Leader {
     world: Arc<World>,

@@ -20,8 +20,6 @@
 //! So no result is computed twice. Evaluation can stop after any batch, for lack of time or memory.
 //! Every result found so far is cached, so starting again from the top costs only the way down.
 
-use std::time::Instant;
-
 use super::kernel::{LeafKernel, Scratch};
 use super::leaf_job::LeafJob;
 use super::stack::{List, Lists, Stack};
@@ -32,6 +30,7 @@ use crate::life::Rect;
 use crate::life::tree::{
     AllocCursor, Children, InnerNodes, Leaf, NodeId, NodeStore, StoredLeaf, Writer,
 };
+use crate::platform::clock::Instant;
 
 /// Small enough that everything prefetched for a batch stays in the nearest caches.
 const BATCH_LEN: usize = 256;

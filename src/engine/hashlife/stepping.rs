@@ -1,6 +1,6 @@
 //! Choosing the size of each step, and working on a step for a slice of time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
@@ -13,6 +13,7 @@ use super::walls::NO_WALLS;
 use super::work_queue::WorkQueue;
 use crate::error::{Error, Result};
 use crate::life::tree::{NodeId, Root, Writer};
+use crate::platform::clock::Instant;
 
 /// Steps double until one takes this long. Longer steps are more efficient, but nothing can be
 /// saved or shown until a step has finished.

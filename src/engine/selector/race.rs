@@ -12,7 +12,7 @@
 //!
 //! A job that would take long even to load on the CPU starts on a GPU, if that is expected to win.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::timing::{Pace, Progress, Speed, SpeedTest, Switch, Work};
 use super::winners::RememberedWinner;
@@ -21,6 +21,7 @@ use crate::engine::tuning::{AutotuneMode, Tuning};
 use crate::engine::{EngineHandle, EngineKind, Options, Workload, slabs};
 use crate::error::{Error, Result};
 use crate::gpu::{self, AdapterInfo};
+use crate::platform::clock::Instant;
 use crate::platform::cores;
 use crate::platform::task::BackgroundTask;
 

@@ -1,13 +1,14 @@
 //! Measuring engines: the one that runs a job, and a spare one that is given some of the same cells.
 //! All times are in seconds.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::build::{LocalRank, build};
 use crate::engine::step::Step;
 use crate::engine::{EngineHandle, EngineKind, Options, Workload};
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
+use crate::platform::clock::Instant;
 use crate::platform::clock::processor_time;
 
 /// How much stepping a simulation has done, and how long that took.

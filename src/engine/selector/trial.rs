@@ -9,7 +9,7 @@
 //! whenever the outcome is in doubt, a spare dense engine is timed on a copy of the current cells.
 //! HashLife keeps its cache meanwhile, and is left only on the strength of a recent timing.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::estimates::{DenseEstimate, seconds_to_move};
 use super::timing::{LoadFilter, Progress, SpeedTest, Work};
@@ -17,6 +17,7 @@ use crate::engine::{EngineHandle, EngineKind, Options, Workload};
 use crate::life::Point;
 use crate::life::tree::TreeView;
 use crate::platform::cancel::Canceller;
+use crate::platform::clock::Instant;
 
 /// The shortest stretch of stepping that is timed.
 pub(super) const MIN_TIMING: Duration = Duration::from_micros(250);

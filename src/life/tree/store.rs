@@ -1,7 +1,5 @@
 //! The node store: reading nodes, and adding them one at a time.
 
-use std::time::Instant;
-
 use rustc_hash::FxHashMap;
 
 use super::interner::{Cursor, Entries, Interner};
@@ -9,6 +7,7 @@ use super::leaf::Leaf;
 use super::node::{Children, NodeId, StoredLeaf, nine_groups};
 use crate::error::{Error, Result};
 use crate::life::Point;
+use crate::platform::clock::Instant;
 use crate::platform::memory::address_space_to_spare;
 
 /// The part of a store's free space that one thread is filling with new nodes.

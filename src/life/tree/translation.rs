@@ -4,14 +4,13 @@
 //! a translation may rebuild the whole tree, and is the one edit that can take long. For that reason
 //! it can stop at a deadline and resume later.
 
-use std::time::Instant;
-
 use super::leaf::Leaf;
 use super::node::{Children, NodeId};
 use super::root::Root;
 use super::store::{NodeStore, ShiftCache};
 use crate::error::Result;
 use crate::life::Point;
+use crate::platform::clock::Instant;
 
 /// This takes some milliseconds. That is longer than a resumed translation needs to get back to
 /// where it stopped, so every attempt makes progress.

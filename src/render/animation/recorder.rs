@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::format::{AnimationFormat, numbered};
 use super::gif_writer::GifWriter;
 use super::lzw;
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
+use crate::platform::clock::Instant;
 use crate::platform::files::{Written, check_writable, write_atomically};
 use crate::platform::task::BackgroundTask;
 use crate::render::palette::Rgb;

@@ -4,11 +4,12 @@
 //! and [`Comparison::start_sample`] for each submission. Meanwhile the device must get one
 //! submission at a time, so that the time from submitting to finishing is that submission's own.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::gpu::AutotuneMode;
 use crate::engine::gpu::launch::LaunchConfig;
 use crate::gpu::Pending;
+use crate::platform::clock::Instant;
 
 /// The samples that each candidate needs. It is judged by their median.
 const MIN_SAMPLES: usize = 5;

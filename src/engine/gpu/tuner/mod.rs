@@ -18,7 +18,7 @@ mod comparison;
 mod forms;
 mod measured;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(crate) use candidates::Candidates;
 use comparison::{Comparison, Decision, Sample};
@@ -29,6 +29,7 @@ use super::launch::LaunchConfig;
 use super::{AutotuneMode, Barriers};
 use crate::gpu::Pending;
 use crate::life::Size;
+use crate::platform::clock::Instant;
 
 /// How long a run must last before it is tuned. A shorter one would not repay compiling the
 /// candidates.

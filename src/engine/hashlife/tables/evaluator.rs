@@ -11,12 +11,11 @@
 //! Evaluation can stop at any batch. Every result found so far is cached, so starting again from the
 //! top costs only the way down.
 
-use std::time::Instant;
-
 use super::kernel::{Block, Kernel};
 use super::node_table::{Full, Id, Key, UNKNOWN};
 use super::tree::{LEAF_LEVEL, Level, centre_of};
 use crate::life::tree::{four_groups, nine_groups};
+use crate::platform::clock::Instant;
 
 /// Small enough that everything prefetched for a batch stays in the nearest caches.
 const BATCH_LEN: usize = 32;

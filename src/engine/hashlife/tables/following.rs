@@ -1,12 +1,11 @@
 //! A turn of following changes, which may take many calls.
 
-use std::time::Instant;
-
 use super::changes::{ChangeRule, MAX_LEVEL, Tiles, list_differences};
 use super::policy::{MIN_FOLLOWED_GENERATIONS, Turn, Turns};
 use crate::life::Point;
 use crate::life::rule::DecisionTree;
 use crate::life::tree::{NodeStore, Root};
+use crate::platform::clock::Instant;
 
 /// Tiles are written back to the tree once they take this much memory.
 const MAX_TILE_BYTES: u64 = 8 << 20;

@@ -1,8 +1,6 @@
 //! The byte tree with everything that it needs to advance a node of the main tree, within a budget
 //! of memory.
 
-use std::time::Instant;
-
 use super::copying::Copies;
 use super::evaluator::{Allowance, Evaluator, Scratch, Stop};
 use super::following::Follower;
@@ -14,6 +12,7 @@ use crate::engine::InstructionSet;
 use crate::engine::hashlife::step_input::StepInput;
 use crate::life::Rule;
 use crate::life::tree::{NodeId, NodeStore};
+use crate::platform::clock::Instant;
 use crate::platform::memory::address_space_to_spare;
 
 /// The byte tree is first collected at this size, even if the budget would allow more. Each collection

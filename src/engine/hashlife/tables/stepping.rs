@@ -1,6 +1,6 @@
 //! Working on a step under a rule table for a slice of time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -11,6 +11,7 @@ use crate::engine::hashlife::state::HashLife;
 use crate::engine::hashlife::step_input::StepInput;
 use crate::error::Result;
 use crate::life::tree::GcPolicy;
+use crate::platform::clock::Instant;
 
 /// A long step pauses after this many nodes, so that it can be compared with the circuit.
 const NODES_PER_COMPARISON: u64 = 1 << 16;
