@@ -44,8 +44,8 @@
 //! by hand. The library neither prints nor exits, and with `default-features = false` it has no
 //! window dependencies.
 //!
-//! The library also compiles for WebAssembly, without the soup search and sweeps, which need
-//! threads. It cannot run a simulation in a browser yet, because `std::time::Instant` panics there.
+//! The library also runs as WebAssembly, without the soup search and sweeps, which need threads.
+//! There it reads only plain text unless the feature `web-extras` is on.
 
 #![warn(missing_docs)]
 // Some of the core serves only the window or the command line. The full build still finds what is
@@ -84,6 +84,10 @@ mod sweep;
 mod term;
 #[cfg(all(feature = "window", not(target_family = "wasm")))]
 mod view;
+// What `bindings/web` calls. It is no part of the library's interface.
+#[doc(hidden)]
+#[cfg(target_family = "wasm")]
+pub mod web;
 
 pub use analysis::{IdentifyOptions, Identity, Kind, identify};
 pub use engine::{Adapter, EngineKind, Options, adapters};

@@ -38,7 +38,6 @@ mod scanner;
 pub(crate) mod tree_chunk;
 mod writer;
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
@@ -57,6 +56,7 @@ pub(crate) use writer::{Export, Source};
 
 use crate::error::{Error, Result, printable};
 use crate::life::Pattern;
+use crate::platform::os;
 
 /// Reads a pattern in any format. `name` stands for the input in messages.
 pub(crate) fn read(input: &mut dyn Read, name: &str, options: ReadOptions) -> Result<Pattern> {
@@ -70,6 +70,9 @@ fn read_or_unpack(
     options: ReadOptions,
     finder: Finder<'_>,
 ) -> Result<Pattern> {
+    if !os::HAS_EXTRAS {
+        return read_text(input, name, options, finder);
+    }
     let mut magic = Vec::new();
     input.take(4).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
     let mut whole = magic.chain(input);
@@ -116,7 +119,7 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
     if checkpoint::is_checkpoint(path) {
         return checkpoint::Checkpoint::open(path)?.to_pattern(options);
     }
-    let mut file = File::open(path).map_err(Error::reading(path))?;
+    let mut file = os::open(path).map_err(Error::reading(path))?;
     let name = printable(&path.to_string_lossy());
     read_or_unpack(&mut file, &name, options, Finder::beside(path))
 }

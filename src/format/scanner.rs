@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result, quoted};
+use crate::platform::os;
 
 /// The bytes that are read at a time. The format is detected from the first such chunk.
 const CHUNK: u64 = 1 << 18;
@@ -58,12 +59,16 @@ impl<'a> Scanner<'a> {
         input.take(2).read_to_end(&mut magic)?;
         let is_gzip = magic == [0x1f, 0x8b];
         let whole = Cursor::new(magic).chain(input);
-        let unpacked: Box<dyn Read> =
-            if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) };
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        let mut input: Box<dyn Read> = Box::new(whole);
+        if os::HAS_EXTRAS {
+            if is_gzip {
+                input = Box::new(MultiGzDecoder::new(input));
+            }
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            input = Box::new(decoder.utf8_passthru(true).strip_bom(true).build(input));
+        }
         let mut scanner = Self {
-            input: Box::new(decoded),
+            input,
             is_gzip,
             chunk: Vec::new(),
             cursor: 0,
@@ -265,6 +270,9 @@ impl<'a> Scanner<'a> {
 
 /// Decodes UTF-8, or else Windows-1252, which old files use in their comments.
 pub(super) fn decoded(bytes: Vec<u8>) -> String {
+    if !os::HAS_EXTRAS {
+        return String::from_utf8_lossy(&bytes).into_owned();
+    }
     String::from_utf8(bytes)
         .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }

@@ -2,13 +2,14 @@
 
 use std::sync::OnceLock;
 
+use super::browser;
 use super::health::NO_GPU_AFTER_FORK;
 use super::visible_devices::{Card, INTEL, NVIDIA, hidden_by};
 use super::vulkan;
 use crate::error::{Error, Result, quoted};
 use crate::hint::{Hint, Message};
 use crate::platform::fork::Process;
-use crate::platform::memory;
+use crate::platform::{memory, os};
 
 /// An adapter that can run compute shaders, and what is known about it before it is opened.
 #[derive(Clone)]
@@ -73,7 +74,7 @@ pub(crate) const NO_ROOM_FOR_A_DRIVER: &str =
     "this process's limit on memory (ulimit) leaves too little for a GPU's driver";
 
 pub(crate) const HOW_TO_GET_A_DRIVER: &str = if cfg!(target_family = "wasm") {
-    "The WebAssembly build cannot use a GPU, so run lifewarp natively"
+    "Use a browser that has WebGPU and JavaScript Promise Integration"
 } else if cfg!(target_os = "linux") {
     "Install your GPU's Vulkan driver; on Debian or Ubuntu, `apt install mesa-vulkan-drivers` covers AMD and Intel and adds a software adapter"
 } else {
@@ -105,8 +106,7 @@ fn has_inherited_drivers() -> bool {
 
 /// The adapters that this process may use, the preferred one first.
 pub(crate) fn all() -> &'static [AdapterInfo] {
-    // A web page cannot block, so a wait for the GPU would call unfinished work done.
-    if cfg!(target_family = "wasm") {
+    if cfg!(target_family = "wasm") && !browser::has_offer() {
         return &[];
     }
     if has_inherited_drivers() || ADAPTERS.get().is_none() && !has_room_for_a_driver() {
@@ -132,17 +132,16 @@ fn enumerate() -> Vec<AdapterInfo> {
     let can_compute = |adapter: &wgpu::Adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     };
-    let mut found: Vec<AdapterInfo> =
-        pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
-            .into_iter()
-            .filter(can_compute)
-            .map(|adapter| AdapterInfo {
-                instance: instance.clone(),
-                info: adapter.get_info(),
-                vulkan: vulkan::properties(&adapter),
-                adapter,
-            })
-            .collect();
+    let mut found: Vec<AdapterInfo> = os::block_on(adapters_of(&instance))
+        .into_iter()
+        .filter(can_compute)
+        .map(|adapter| AdapterInfo {
+            instance: instance.clone(),
+            info: browser::completed(adapter.get_info()),
+            vulkan: vulkan::properties(&adapter),
+            adapter,
+        })
+        .collect();
     found.sort_by_key(|found| match found.info.device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,
@@ -150,6 +149,16 @@ fn enumerate() -> Vec<AdapterInfo> {
         wgpu::DeviceType::Cpu => 3,
     });
     found
+}
+
+async fn adapters_of(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    if cfg!(target_family = "wasm") {
+        // A browser gives one adapter, and on a laptop the slower one unless it is told otherwise.
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let wanted = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        return Vec::from_iter(instance.request_adapter(&wanted).await);
+    }
+    instance.enumerate_adapters(wgpu::Backends::all()).await
 }
 
 /// Drops the adapters that `CUDA_VISIBLE_DEVICES` or a similar variable hides.

@@ -12,6 +12,7 @@ use super::submission_check::SubmissionCheck;
 use super::uploads::Uploads;
 use super::{AdapterInfo, Pending};
 use crate::error::{Error, Result};
+use crate::platform::os;
 use crate::platform::panics::catch_panic;
 
 /// How a [`Gpu`]'s commands reach its device. Only the benchmark's simulated H100 replaces the
@@ -88,8 +89,8 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(found.adapter.request_device(&descriptor))
-            .map_err(|error| {
+        let (device, queue) =
+            os::block_on(found.adapter.request_device(&descriptor)).map_err(|error| {
                 Error::device(format!("{} would not open: {error}", found.info.name))
             })?;
         Ok(Arc::new(Self {
@@ -194,7 +195,7 @@ impl Gpu {
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let created = create(&self.device);
-        match (pollster::block_on(exhausted.pop()), pollster::block_on(invalid.pop())) {
+        match (os::block_on(exhausted.pop()), os::block_on(invalid.pop())) {
             (Some(_), _) => Ok(None),
             (None, Some(error)) => Err(Error::device(error.to_string())),
             (None, None) => self.check().map(|()| Some(created)),
@@ -242,7 +243,7 @@ impl Gpu {
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let refused = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let pipeline = compile::compute_pipeline(&self.device, label, source, groups, checks);
-        let errors = [pollster::block_on(refused.pop()), pollster::block_on(invalid.pop())];
+        let errors = [os::block_on(refused.pop()), os::block_on(invalid.pop())];
         if errors.iter().any(Option::is_some) {
             return None;
         }

@@ -9,6 +9,7 @@ use super::pending::Signal;
 use super::submission_check::SubmissionCheck;
 use crate::error::Result;
 use crate::platform::clock::Instant;
+use crate::platform::os;
 use crate::platform::panics::catch_panic;
 
 /// The [`Signal`] of one submission to a real device.
@@ -35,7 +36,10 @@ impl Fence {
     ) -> Result<Self> {
         let is_done = Arc::new(AtomicBool::new(false));
         let on_done = is_done.clone();
-        commands.on_submitted_work_done(move || on_done.store(true, Ordering::Release));
+        commands.on_submitted_work_done(move || {
+            on_done.store(true, Ordering::Release);
+            os::wake();
+        });
         let (serial, index) = check.submit(device, queue, commands);
         health.check()?;
         Ok(Self {
@@ -66,6 +70,22 @@ impl Fence {
         }
         self.health.check()
     }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn block_until_done(&self) -> Result<()> {
+        let submission_index = Some(self.index.clone());
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    /// In a browser a poll does nothing, and only the callback tells that the work is done.
+    #[cfg(target_family = "wasm")]
+    fn block_until_done(&self) -> Result<()> {
+        while !self.is_done.load(Ordering::Acquire) {
+            os::waiting::suspend();
+            self.health.check()?;
+        }
+        Ok(())
+    }
 }
 
 impl Signal for Fence {
@@ -84,8 +104,7 @@ impl Signal for Fence {
 
     fn wait(&self) -> Result<()> {
         if !self.is_done()? {
-            let submission_index = Some(self.index.clone());
-            self.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+            self.block_until_done()?;
             self.finished_at.get_or_init(Instant::now);
             self.is_done.store(true, Ordering::Release);
         }

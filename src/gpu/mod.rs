@@ -8,6 +8,7 @@
 //! - [`Commands`] is the command encoder of one submission.
 //! - [`Pending`] is the result of a submission, which can be polled or waited for.
 //! - [`in_background`] lets another thread open a device and compile for it.
+//! - [`browser`] holds what a web page says about its adapter.
 //!
 //! A typical use takes four calls:
 //!
@@ -28,6 +29,7 @@
 
 mod adapter;
 mod background;
+pub(crate) mod browser;
 mod commands;
 mod compile;
 mod device;

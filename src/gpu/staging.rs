@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use crate::error::{Error, Result};
+use crate::platform::os;
 
 /// Sizes are rounded up to a power of two of at least this, so that one buffer suits many results.
 const MIN_BUFFER_BYTES: u64 = 4 << 10;
@@ -58,6 +59,7 @@ impl StagingPool {
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, ..bytes, move |result| {
             // The receiver is gone if the result was dropped unread.
             let _ = on_mapped.send(result);
+            os::wake();
         });
         Readback { pool: self.clone(), buffer, words, mapped }
     }
@@ -93,7 +95,7 @@ impl Readback {
     /// Reads the result into `words`, replacing its contents. The submission must have finished.
     pub fn into_words(self, mut words: Vec<u32>) -> Result<Vec<u32>> {
         // Wait for the mapping's callback: another thread's poll may be just about to call it.
-        self.mapped.recv().map_err(unreadable)?.map_err(unreadable)?;
+        os::receive(&self.mapped).map_err(unreadable)?.map_err(unreadable)?;
         let bytes = self.buffer.get_mapped_range(..4 * self.words as u64).map_err(unreadable)?;
         words.clear();
         words.extend_from_slice(bytemuck::cast_slice(&bytes));

@@ -176,6 +176,7 @@ fn remove_abandoned_temporaries(target: &Path, own: &Path) {
 }
 
 /// Replaces the file at `path` with what `write` writes. After a failure the old file is intact.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Written,
@@ -186,6 +187,17 @@ pub(crate) fn write_atomically(
     out.flush().map_err(Error::writing(path))?;
     drop(out);
     atomic.commit().map_err(Error::writing(path))
+}
+
+#[cfg(target_family = "wasm")]
+pub(crate) fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Written,
+) -> Result<()> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).map_err(|failure| failure.at(path))?;
+    super::os::files::put(path, bytes);
+    Ok(())
 }
 
 /// Replaces a series of files beside `path` only once all of them are complete. `write` is given an
@@ -212,6 +224,9 @@ pub(crate) fn write_series_atomically(
 
 /// Checks, before any long work, that `path` could be written. Returns where it leads.
 pub(crate) fn check_writable(path: &Path) -> Result<Destination> {
+    if cfg!(target_family = "wasm") {
+        return Ok(Destination::File(path.to_owned()));
+    }
     let checked = Destination::of(path).and_then(|destination| {
         // Streams are not tried: opening and closing a named pipe would end its reader's input.
         if let Destination::File(target) = &destination {

@@ -15,7 +15,7 @@
 //! [`task::BackgroundTask`] runs one function on its own thread, and a [`cancel::Canceller`] asks
 //! it, or any other long job, to stop. [`threads::LazyPool`] is a rayon pool that starts on first
 //! use. [`fork::Process`] tells whether a resource was inherited through `fork`, and so is unusable.
-//! [`clock`] gives the processor time that the process has used.
+//! [`clock`] gives the time, and the processor time that the process has used.
 //!
 //! # Memory
 //!
@@ -25,7 +25,8 @@
 //! # WebAssembly
 //!
 //! [`os`] holds all that differs where there is no operating system. Use it for the host's figures,
-//! the temporary folder and compression, in place of the crates behind it.
+//! opening a file, waiting for a GPU and compression, in place of the crates behind it. In a browser,
+//! files are kept in memory, and a background task does its work at once.
 
 pub(crate) mod cache;
 pub(crate) mod cancel;

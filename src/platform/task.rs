@@ -10,9 +10,17 @@ use crate::error::{Error, Result};
 const STACK_BYTES: usize = 16 << 20;
 
 /// A function that is running on its own thread. Dropping the task cancels it, without waiting.
+///
+/// WebAssembly has no threads, so there the function has already run when [`Self::start`] returns.
 pub(crate) struct BackgroundTask<T> {
-    thread: Option<JoinHandle<Result<T>>>,
+    /// `None` once the result has been taken.
+    work: Option<Work<T>>,
     canceller: Canceller,
+}
+
+enum Work<T> {
+    OnThread(JoinHandle<Result<T>>),
+    Done(Result<T>),
 }
 
 impl<T: Send + 'static> BackgroundTask<T> {
@@ -20,19 +28,28 @@ impl<T: Send + 'static> BackgroundTask<T> {
     pub fn start(work: impl FnOnce(Canceller) -> Result<T> + Send + 'static) -> Result<Self> {
         let canceller = Canceller::default();
         let own = canceller.clone();
+        if cfg!(target_family = "wasm") {
+            return Ok(Self { work: Some(Work::Done(work(own))), canceller });
+        }
         let run = move || catch_panic(|| work(own)).unwrap_or_else(|why| Err(Error::failed(why)));
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
-        Ok(Self { thread: Some(thread.map_err(Error::no_thread)?), canceller })
+        Ok(Self { work: Some(Work::OnThread(thread.map_err(Error::no_thread)?)), canceller })
     }
 
     /// Returns the result if the work has finished. Later calls return `None`.
     pub fn take(&mut self) -> Option<Result<T>> {
-        self.thread.as_ref()?.is_finished().then(|| self.wait())
+        match self.work.as_ref()? {
+            Work::OnThread(thread) if !thread.is_finished() => None,
+            _ => Some(self.wait()),
+        }
     }
 
     /// Blocks until the work has finished, and returns its result.
     pub fn wait(&mut self) -> Result<T> {
-        let ended = self.thread.take().and_then(|thread| thread.join().ok());
+        let ended = self.work.take().and_then(|work| match work {
+            Work::OnThread(thread) => thread.join().ok(),
+            Work::Done(result) => Some(result),
+        });
         ended.unwrap_or_else(|| Err(Error::failed("it ended with no answer")))
     }
 

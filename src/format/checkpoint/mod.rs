@@ -9,7 +9,6 @@
 
 mod records;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -31,6 +30,7 @@ use crate::numbers::MAX_COUNT_BITS;
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
 use crate::platform::memory_budget::MemoryBudget;
+use crate::platform::os::{self, InputFile};
 
 /// A quadtree is saved as rows unless those would exceed both this size and eight times the tree's,
 /// or the generation or the coordinates are too large for rows.
@@ -140,21 +140,22 @@ pub(crate) struct Checkpoint {
     pub fingerprint: u32,
     pub packed_bytes: u64,
     pub is_tree: bool,
-    file: Mutex<File>,
+    file: Mutex<InputFile>,
     path: PathBuf,
 }
 
 /// Whether `path` is a regular file that starts like a checkpoint. Nothing is read from a pipe.
 pub(crate) fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; 4];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+    os::HAS_EXTRAS
+        && os::is_file(path)
+        && os::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && MAGIC.starts_with(&start)
 }
 
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = File::open(path).map_err(Error::reading(path))?;
+        let mut file = os::open(path).map_err(Error::reading(path))?;
         let mut records = RecordReader::new(&mut file, path)?;
         let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}

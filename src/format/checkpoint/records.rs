@@ -3,7 +3,6 @@
 //! A record is its compressed length and its CRC-32, each a little-endian `u32`, followed by its
 //! data compressed with zstd.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
@@ -79,7 +78,7 @@ pub(super) fn damaged(path: &Path, why: &str) -> Error {
 }
 
 pub(super) struct RecordReader<'a> {
-    input: BufReader<&'a mut File>,
+    input: BufReader<&'a mut os::InputFile>,
     path: &'a Path,
     pub version: Version,
     /// The number of records read so far.
@@ -91,7 +90,7 @@ pub(super) struct RecordReader<'a> {
 }
 
 impl<'a> RecordReader<'a> {
-    pub fn new(file: &'a mut File, path: &'a Path) -> Result<Self> {
+    pub fn new(file: &'a mut os::InputFile, path: &'a Path) -> Result<Self> {
         file.seek(SeekFrom::Start(0)).map_err(Error::reading(path))?;
         let mut records = Self {
             input: BufReader::new(file),

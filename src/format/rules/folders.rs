@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use crate::platform::os::file_names;
+
 /// The folders given on the command line. They apply to every pattern that the process opens.
 static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -21,8 +23,9 @@ pub(super) fn own(beside: Option<&Path>) -> Vec<PathBuf> {
     folders.extend(
         beside.map(|folder| if folder == Path::new("") { ".".into() } else { folder.to_owned() }),
     );
-    let listed = std::env::var_os("LIFEWARP_RULES").unwrap_or_default();
-    folders.extend(std::env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()));
+    if let Some(listed) = std::env::var_os("LIFEWARP_RULES") {
+        folders.extend(std::env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty()));
+    }
     folders
 }
 
@@ -58,12 +61,6 @@ fn golly_folders() -> Vec<PathBuf> {
         folders.extend(gollys.map(|name| parent.join(name)));
     }
     folders
-}
-
-/// The names in a folder, sorted. A folder that cannot be read counts as empty.
-pub(super) fn file_names(folder: &Path) -> BTreeSet<String> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }
 
 /// The extensions of rule files. Of several files for one rule, Golly takes the first in this order.

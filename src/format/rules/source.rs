@@ -5,14 +5,14 @@
 //! table is stored.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::file::{self, MAX_FILE_BYTES};
-use super::folders::{self, EXTENSIONS, rule_name};
+use super::folders::{EXTENSIONS, rule_name};
 use crate::error::{Error, Result, printable};
 use crate::format::scanner::{starts_with_any_case, whole_text};
 use crate::life::Rule;
+use crate::platform::os;
 
 /// Whether this is the name of a rule file or of a `.colors` file.
 pub(crate) fn is_rule_file(file_name: &str) -> bool {
@@ -35,7 +35,7 @@ pub(crate) struct RuleFile {
 
 impl Source<'_> {
     pub fn folder(path: PathBuf) -> Self {
-        Self::Folder { file_names: folders::file_names(&path), path }
+        Self::Folder { file_names: os::file_names(&path), path }
     }
 
     pub fn file_names(&self) -> Vec<&str> {
@@ -53,7 +53,7 @@ impl Source<'_> {
         let Some(own) = alike.min_by_key(|&own| own != file_name) else { return Ok(None) };
         match self {
             Self::Archive(files) => Ok(files.iter().find(|file| file.path == own).cloned()),
-            Self::Folder { path, .. } if path.join(own).is_file() => {
+            Self::Folder { path, .. } if os::is_file(&path.join(own)) => {
                 RuleFile::open(&path.join(own)).map(Some)
             }
             Self::Folder { .. } => Ok(None),
@@ -76,8 +76,8 @@ impl Source<'_> {
 
 impl RuleFile {
     pub(super) fn open(path: &Path) -> Result<Self> {
-        let text = File::open(path)
-            .and_then(|file| whole_text(&mut &file, MAX_FILE_BYTES))
+        let text = os::open(path)
+            .and_then(|mut file| whole_text(&mut file, MAX_FILE_BYTES))
             .map_err(Error::reading(path))?;
         Ok(Self { path: path.to_string_lossy().into(), text })
     }

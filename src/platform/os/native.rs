@@ -1,10 +1,40 @@
-//! The host's figures, temporary files and zstd compression, where there is an operating system.
+//! The host's figures, files, waiting and zstd compression, where there is an operating system.
 
+use std::collections::BTreeSet;
+pub(crate) use std::fs::File as InputFile;
 use std::io;
+use std::path::Path;
+use std::sync::mpsc::{Receiver, RecvError};
 
+pub(crate) use pollster::block_on;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 pub(crate) use tempfile::{tempdir as temporary_folder, tempfile as temporary_file};
 pub(crate) use zstd::bulk::{decompress, decompress_to_buffer};
+
+/// Whether this build has every format. Only a small WebAssembly build lacks some.
+pub(crate) const HAS_EXTRAS: bool = true;
+
+pub(crate) fn open(path: &Path) -> io::Result<InputFile> {
+    InputFile::open(path)
+}
+
+pub(crate) fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+/// The names in a folder, sorted. A folder that cannot be read counts as empty.
+pub(crate) fn file_names(folder: &Path) -> BTreeSet<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+}
+
+/// Waits for a message from one of wgpu's callbacks, which must call [`wake`] after sending it.
+pub(crate) fn receive<T>(receiver: &Receiver<T>) -> Result<T, RecvError> {
+    receiver.recv()
+}
+
+/// Does nothing, because a waiting thread wakes by itself. In a browser it must be woken.
+pub(crate) fn wake() {}
 
 /// The name of each of the host's cores, whether or not this process is bound to some of them.
 pub(crate) fn core_names() -> Vec<String> {

@@ -83,11 +83,12 @@ impl AnimationWriter {
     /// `paths` must not be empty.
     pub fn new(paths: &[PathBuf], options: &PictureOptions) -> Result<Self> {
         let outputs = paths.iter().map(|path| Output::new(path, options)).collect::<Result<_>>()?;
+        let file = cfg!(not(target_family = "wasm")).then(|| scratch_file_for(&paths[0]));
         Ok(Self {
             outputs,
             options: *options,
             first_number: 0,
-            spool: Spool::new(scratch_file_for(&paths[0])?),
+            spool: Spool::new(file.transpose()?),
             rule: Rule::default(),
             is_whole_run: false,
         })
@@ -96,7 +97,7 @@ impl AnimationWriter {
     /// Spools the frames in a file that outlives the run. Call this before adding any.
     pub fn keep_spool_at(&mut self, path: &Path) -> Result<()> {
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
-        self.spool = Spool::new(file.map_err(Error::writing(path))?);
+        self.spool = Spool::new(Some(file.map_err(Error::writing(path))?));
         Ok(())
     }
 
@@ -270,8 +271,10 @@ impl AnimationWriter {
     ) -> Written {
         let [width, height] = canvas.size().map(u64::from);
         let at_once = (PIXELS_AT_ONCE / (width * height)).clamp(1, 256) as usize;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(cores::allowed()).build();
-        let pool = pool.map_err(io::Error::other)?;
+        let new_pool = || rayon::ThreadPoolBuilder::new().num_threads(cores::allowed()).build();
+        // In a browser no pool can start, and rayon then works on the calling thread.
+        let pool = cfg!(not(target_family = "wasm")).then(new_pool);
+        let pool = pool.transpose().map_err(io::Error::other)?;
         let (style, blocks) = (canvas.framing.style(), canvas.framing.blocks);
         let mut activity = style.is_graded().then(|| ActivityBuffer::new(blocks, style));
         let mut last = None;
@@ -300,7 +303,10 @@ impl AnimationWriter {
                 };
                 Ok(encode(group * at_once + index, canvas.draw(frame, tones)))
             });
-            let encoded: io::Result<Vec<T>> = pool.install(|| encoded.collect());
+            let encoded: io::Result<Vec<T>> = match &pool {
+                Some(pool) => pool.install(|| encoded.collect()),
+                None => encoded.collect(),
+            };
             encoded?.into_iter().try_for_each(&mut write)?;
         }
         Ok(())

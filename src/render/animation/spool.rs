@@ -16,7 +16,9 @@ const HEADER_BYTES: usize = 8 * HEADER_WORDS;
 
 #[derive(Debug)]
 pub(super) struct Spool {
-    file: File,
+    /// `None` in a browser, where the frames' records are kept in `in_memory`.
+    file: Option<File>,
+    in_memory: Vec<u8>,
     /// The frames in the file. If this is truncated, the next frame overwrites those that went.
     pub frames: Vec<SpooledFrame>,
 }
@@ -35,18 +37,19 @@ pub(super) struct SpooledFrame {
 
 impl Spool {
     /// `file` must be open for reading and writing. New frames overwrite whatever it holds.
-    pub fn new(file: File) -> Self {
-        Self { file, frames: Vec::new() }
+    pub fn new(file: Option<File>) -> Self {
+        Self { file, in_memory: Vec::new(), frames: Vec::new() }
     }
 
     /// Takes back the frames that `mark` covers, and returns whether the file begins with them.
     /// If it does not, the spool stays empty.
     pub fn restore(&mut self, mark: LogMark) -> io::Result<bool> {
-        if self.file.metadata()?.len() < mark.bytes {
+        let Some(mut file) = self.file.as_ref() else { return Ok(false) };
+        if file.metadata()?.len() < mark.bytes {
             return Ok(false);
         }
-        self.file.rewind()?;
-        let mut input = BufReader::new((&self.file).take(mark.bytes));
+        file.rewind()?;
+        let mut input = BufReader::new(file.take(mark.bytes));
         let (mut frames, mut found) = (Vec::new(), LogMark::default());
         while found.bytes + HEADER_BYTES as u64 <= mark.bytes {
             let mut header = [0; HEADER_BYTES];
@@ -79,8 +82,13 @@ impl Spool {
             mark: self.end(),
         };
         let record = [frame.header(), packed].concat();
-        self.file.seek(SeekFrom::Start(frame.mark.bytes))?;
-        self.file.write_all(&record)?;
+        if let Some(file) = &mut self.file {
+            file.seek(SeekFrom::Start(frame.mark.bytes))?;
+            file.write_all(&record)?;
+        } else {
+            self.in_memory.truncate(frame.mark.bytes as usize);
+            self.in_memory.extend(&record);
+        }
         frame.mark.add(&record);
         self.frames.push(frame);
         Ok(())
@@ -88,16 +96,21 @@ impl Spool {
 
     /// Reads the compressed cells of one of its frames.
     pub fn read(&self, frame: &SpooledFrame) -> io::Result<Vec<u8>> {
-        let (mut file, mut packed) = (&self.file, vec![0; frame.packed_bytes as usize]);
-        file.seek(SeekFrom::Start(frame.mark.bytes - frame.packed_bytes))?;
+        let start = frame.mark.bytes - frame.packed_bytes;
+        let Some(mut file) = self.file.as_ref() else {
+            return Ok(self.in_memory[start as usize..frame.mark.bytes as usize].to_vec());
+        };
+        let mut packed = vec![0; frame.packed_bytes as usize];
+        file.seek(SeekFrom::Start(start))?;
         file.read_exact(&mut packed)?;
         Ok(packed)
     }
 
     /// Cuts the file off after the last frame, and flushes it to the disk.
     pub fn sync(&self) -> io::Result<()> {
-        self.file.set_len(self.end().bytes)?;
-        sync_to_disk(&self.file)
+        let Some(file) = &self.file else { return Ok(()) };
+        file.set_len(self.end().bytes)?;
+        sync_to_disk(file)
     }
 }
 

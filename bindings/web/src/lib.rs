@@ -1,0 +1,39 @@
+//! Connects the library's `Session` to JavaScript. `ts/core/instance.ts` is the other end.
+//!
+//! There is one export, [`serve`]. It takes no arguments, so that JavaScript can call it in the way
+//! that lets it be suspended while a GPU works. It fetches its request from the host instead.
+
+#![cfg(target_family = "wasm")]
+
+use std::cell::RefCell;
+
+use lifewarp::web::{EventLoop, Session};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[wasm_bindgen(js_namespace = host)]
+extern "C" {
+    fn request() -> String;
+    #[wasm_bindgen(js_name = requestBytes)]
+    fn request_bytes() -> Vec<u8>;
+    fn reply(json: &str, bytes: &[u8]);
+    fn panicked(message: &str);
+    fn suspend();
+    fn resume();
+}
+
+thread_local! {
+    static SESSION: RefCell<Session> = {
+        std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
+        RefCell::new(Session::new(EventLoop { suspend, resume }))
+    };
+}
+
+/// Answers the host's current request. It must not be called again before it has returned.
+#[wasm_bindgen]
+pub fn serve() {
+    SESSION.with_borrow_mut(|session| {
+        let mut bytes = request_bytes();
+        let json = session.answer(&request(), &mut bytes);
+        reply(&json, &bytes);
+    });
+}
