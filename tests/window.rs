@@ -228,7 +228,7 @@ fn the_selection_is_identified_and_its_code_copied() {
     window.says("pop 9 ");
     window.press("ctrl+a i");
     wait_until("the code", || {
-        window.press("c");
+        window.press("o");
         desktop.tool("xclip", "-o -selection clipboard").out == "xq4_6frc"
     });
 }

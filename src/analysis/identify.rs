@@ -1,5 +1,7 @@
 //! [`identify`]: runs a pattern, and turns what becomes of it into an [`Identity`].
 
+use std::sync::Arc;
+
 use super::analyser::{Analyser, Budget, Classification, run_until_periodic};
 use super::identity::{Identity, Kind};
 use super::pieces::count_in_pieces;
@@ -49,13 +51,25 @@ pub struct IdentifyOptions {
 /// # Ok::<(), lifewarp::Error>(())
 /// ```
 pub fn identify(start: &Start, options: &IdentifyOptions) -> Result<Identity> {
-    identify_resolved(start.resolve()?, options)
+    run_job(start.resolve()?, options, false).map(|job| job.identity)
 }
 
-pub(crate) fn identify_resolved(
+/// Also gives the ash, which knows where each object lies, if the pattern settles into objects and
+/// is not too large.
+pub(crate) fn identify_with_ash(
     start: ResolvedStart,
     options: &IdentifyOptions,
-) -> Result<Identity> {
+) -> Result<(Identity, Option<Arc<Ash>>)> {
+    let mut job = run_job(start, options, true)?;
+    // What repeats as a whole may still consist of many objects.
+    if matches!(job.identity.kind, Kind::StillLife | Kind::Oscillator | Kind::Spaceship) {
+        let period = job.identity.period.unwrap_or(1);
+        job.keep_ash(&mut job.start_again()?, period)?;
+    }
+    Ok((job.identity, job.ash))
+}
+
+fn run_job(start: ResolvedStart, options: &IdentifyOptions, wants_ash: bool) -> Result<Job<'_>> {
     if options.limit > Some(MOST_GENERATIONS) {
         return Err(Error::input(
             "a pattern can be followed for at most 1e8 generations: give a lower limit",
@@ -65,8 +79,9 @@ pub(crate) fn identify_resolved(
     let population = simulation.population()?;
     let identity =
         Identity { population, live: population, rule: start.rule, ..Identity::default() };
+    let table = table_of(start.rule);
     let mut job =
-        Job { identity, table: table_of(start.rule), has_boundary: false, start, options };
+        Job { identity, table, has_boundary: false, wants_ash, ash: None, start, options };
     if job.start.rule.has_history_states() {
         let Unmarked { start, has_boundary } = Unmarked::of(&job.start, &options.engine)?;
         simulation = Simulation::from_resolved(start.clone(), &options.engine)?;
@@ -80,7 +95,7 @@ pub(crate) fn identify_resolved(
         drop(simulation);
         job.in_endless_space()?;
     }
-    Ok(job.identity)
+    Ok(job)
 }
 
 fn live_cells(simulation: &mut Simulation, has_boundary: bool) -> Result<u64> {
@@ -99,6 +114,9 @@ struct Job<'a> {
     table: Option<&'static BlockTable>,
     /// Whether it has cells in the state [`BOUNDARY`], which are not live.
     has_boundary: bool,
+    /// Whether `ash` should be worked out even where the identity does not need it.
+    wants_ash: bool,
+    ash: Option<Arc<Ash>>,
     options: &'a IdentifyOptions,
 }
 
@@ -174,7 +192,19 @@ impl Job<'_> {
             }
             if self.identity.objects.is_none() {
                 self.identity.period = Some(cycle.period);
+            } else if self.wants_ash {
+                self.keep_ash(&mut simulation, cycle.period)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Takes apart the cells of `simulation`, which repeat with this period, unless they are too many.
+    fn keep_ash(&mut self, simulation: &mut Simulation, period: u64) -> Result<()> {
+        const MOST_CELLS: u64 = 2_000_000;
+        if simulation.population()? <= MOST_CELLS {
+            let mut timeline = Timeline::new(self.start.clone(), self.options.canceller.clone());
+            self.ash = timeline.prove(simulation, Effort::for_a_cycle(period))?;
         }
         Ok(())
     }
@@ -206,7 +236,7 @@ impl Job<'_> {
     }
 
     /// The pattern is `ash` from generation `lifespan` on, and nothing in that will meet.
-    fn note_ash(&mut self, ash: &Ash, lifespan: u64) -> Result<()> {
+    fn note_ash(&mut self, ash: &Arc<Ash>, lifespan: u64) -> Result<()> {
         if self.has_boundary && ash.cells_at(lifespan).iter().all(|(_, state)| state == BOUNDARY) {
             self.note_end(Kind::Extinct, lifespan);
             return Ok(());
@@ -223,6 +253,7 @@ impl Job<'_> {
             }
         }
         self.note_end(Kind::Settles, lifespan);
+        self.ash = Some(ash.clone());
         match self.table.filter(|_| !self.start.universe.is_twisted()) {
             Some(table) => self.identity.objects = Some(ash.objects(&mut Classifier::new(table))),
             None => self.identity.period = Some(ash.period()),

@@ -13,6 +13,6 @@ mod pieces;
 mod statistics;
 
 pub(crate) use analyser::{Analyser, Budget, Classification};
-pub(crate) use identify::identify_resolved;
+pub(crate) use identify::identify_with_ash;
 pub use identify::{IdentifyOptions, identify};
 pub use identity::{Identity, Kind};

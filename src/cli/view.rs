@@ -13,10 +13,14 @@ drag draws, and a right or middle drag pans.
 Examples:
   lifewarp view gosper-gun --play
   lifewarp view --soup 0.35 --size 4096 --play --speed max --glow
+  lifewarp view r-pentomino --find boat
   lifewarp view --size 64x48 -o drawing.rle")]
 pub(super) struct Args {
     #[command(flatten)]
     style: StyleArgs,
+    /// Run until the pattern has settled, and show this object: a name or an apgcode
+    #[arg(long, value_name = "OBJECT")]
+    find: Option<String>,
     /// Steers the window by itself, prints timings as JSON and closes; for `lifewarp bench`
     #[arg(long, hide = true)]
     measure: bool,
@@ -73,7 +77,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
             (Start::pattern(Default::default()).resolve()?, Some(offered))
         }
     };
-    engine.prefers_gpu = engine.threads.is_none();
+    engine.is_drawn = true;
     let options = args.play.options(engine)?;
     let desktop = view::Desktop::connect()?;
     let gpu = view::open_gpu(&options.engine)?;
@@ -108,6 +112,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         unsized_pattern,
         outputs: Outputs::new(outputs, began_empty),
         reopened,
+        find: args.find.clone(),
         is_demonstration: args.is_demonstration,
         measures: args.measure,
     };

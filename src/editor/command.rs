@@ -5,7 +5,7 @@ use crate::life::Turn;
 use crate::render::{Colouring, Theme};
 
 /// What a left drag does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum Tool {
     Draw,
     Erase,
@@ -14,15 +14,20 @@ pub(crate) enum Tool {
     Move,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum Command {
     New,
     Open,
     OpenClipboard,
+    /// Asks for a folder to show in the pattern browser.
+    ChooseFolder,
     Save,
     SaveAs,
     Recover,
     DiscardRecovered,
+    /// Leaves the edits of another window to be recovered by a later one.
+    RecoverLater,
+    DismissMessage,
     Screenshot,
     Record,
     Quit,
@@ -40,6 +45,8 @@ pub(crate) enum Command {
     Nudge(i8, i8),
     /// Advances only the selection, or the pattern being placed, by one generation.
     AdvanceSelection,
+    /// Takes the same back by one generation, if all of it is periodic.
+    RewindSelection,
     PasteBy(PasteMode),
     NextPasteMode,
     /// Switches to the rule of the pattern being placed.
@@ -59,7 +66,10 @@ pub(crate) enum Command {
     Faster,
     Slower,
     RuleAndGrid,
+    /// Opens the identify panel, or identifies afresh if it is open.
     Identify,
+    CloseIdentify,
+    CopyApgcode,
     ZoomIn,
     ZoomOut,
     /// Moves the view sideways and vertically, each by -1, 0 or 1 steps.

@@ -1,24 +1,23 @@
-//! The state of each dialog. The window's panels draw them.
+//! The questions that the editor asks in dialogs. The front end shows a dialog and lets the user
+//! change its form, and then sends an [`Answer`](super::Answer).
 
 use std::path::{Path, PathBuf};
 
 use super::document::{Document, Version};
-use super::identify::IdentifyTask;
 use super::loading::{Origin, Replacement};
+use super::rule_form::RulePreview;
 use crate::error::{Error, Result};
 use crate::format::Format;
-use crate::format::rules::{Finder, RuleSpec};
 use crate::generation::Generation;
-use crate::life::rule::{B0Mode, split_suffix};
-use crate::life::{Point, Rect, Rule, Size, Topology, Universe};
+use crate::life::{Point, Rect, Size, Universe};
 use crate::numbers::parse_big_count;
+use crate::simulation::Notes;
 
 pub(crate) enum Dialog {
     File(FileForm),
-    Rule(RuleForm),
+    Rule(RulePreview),
     GoTo(GoToForm),
-    Fill,
-    Identify(Box<IdentifyTask>),
+    Fill(FillForm),
     Save(SaveForm),
     /// Offers a grid size for a pattern that cannot open without one.
     NeedsSize {
@@ -27,89 +26,48 @@ pub(crate) enum Dialog {
         size: String,
     },
     DoesNotFit(DoesNotFitForm),
-    Notes,
+    /// The pattern's comments. The name is always there, if only that of the file.
+    Notes(Notes),
     Help,
 }
 
-/// Whether a dialog stays open after this frame.
+/// Whether a dialog stays open after an answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DialogOutcome {
+pub(super) enum DialogOutcome {
     Stay,
     Close,
 }
 
-pub(crate) struct RuleForm {
-    pub rule: String,
-    pub topology: Topology,
-    pub size: String,
-    /// Whether to cut off cells that do not fit the new grid.
-    pub crops: bool,
-    pub b0: B0Mode,
-    /// The last rule looked up. The form is drawn on every frame, and a large table takes a second
-    /// to read.
-    looked_up: Option<TypedRule>,
+/// Asks how densely to fill a region at random.
+#[derive(Clone)]
+pub(crate) struct FillForm {
+    /// The region in words, such as "the selection".
+    pub region: &'static str,
+    pub rect: Rect,
+    pub density: f64,
 }
 
-struct TypedRule {
-    text: String,
-    found: std::result::Result<RuleSpec, String>,
-}
-
-impl TypedRule {
-    fn new(text: &str, own: Rule) -> Self {
-        // The current rule's table may have come from the pattern file, where no search would find
-        // it.
-        let found = match split_suffix(text) {
-            (name, grid) if name == own.to_string() => grid
-                .map(str::parse)
-                .transpose()
-                .map(|universe| RuleSpec { rule: Some(own), universe }),
-            _ => Finder::default().spec(text),
+impl FillForm {
+    /// For the selection, or else the whole of a finite grid, or else what is in view.
+    pub(super) fn new(
+        selection: Option<Rect>,
+        visible: Rect,
+        universe: Universe,
+        density: f64,
+    ) -> Self {
+        let middle = Rect::cell(visible.middle()).grown(2048);
+        let (region, rect) = match (selection, universe.size()) {
+            (Some(selection), _) => ("the selection", selection),
+            (_, Some(size)) => ("the whole grid", size.rect()),
+            _ if middle.covers(visible) => ("what is in view", visible),
+            _ => ("the middle of the view", visible.intersection(middle).unwrap_or(visible)),
         };
-        Self { text: text.into(), found: found.map_err(|error| error.to_string()) }
+        // A grid may be infinite in only one direction.
+        Self { region, rect: rect.intersection(universe.rect()).unwrap_or(rect), density }
     }
 }
 
-impl RuleForm {
-    pub const USUAL_SIZE: &str = "512x512";
-
-    pub fn new(document: &Document) -> Self {
-        let usual = if document.universe().channel.is_some() { "" } else { Self::USUAL_SIZE };
-        let size = document.universe().size().map_or(usual.into(), |size| size.to_string());
-        Self {
-            rule: document.rule().to_string(),
-            topology: document.universe().topology(),
-            size,
-            crops: false,
-            b0: document.b0(),
-            looked_up: None,
-        }
-    }
-
-    /// The rule and the grid that the form describes. A grid in the rule's suffix overrides the
-    /// other fields.
-    pub fn choice(&mut self, document: &Document) -> Result<(Rule, Universe)> {
-        self.looked_up.take_if(|lookup| lookup.text != self.rule);
-        let lookup =
-            self.looked_up.get_or_insert_with(|| TypedRule::new(&self.rule, document.rule()));
-        let spec = lookup.found.clone().map_err(Error::input)?;
-        let universe = match (spec.universe, self.topology, document.universe()) {
-            (Some(named), ..) => named,
-            (_, Topology::Infinite, _) => Universe::INFINITE,
-            // Keep any shift or twist of the edges, which the form cannot show.
-            (_, topology, old @ Universe { finite: Some(grid), .. })
-                if topology == old.topology() =>
-            {
-                Universe::joined(self.size.parse()?, grid.edges)?
-            }
-            (_, topology, old) if topology == old.topology() && self.size.trim().is_empty() => old,
-            (_, topology, _) => Universe::new(topology, self.size.parse()?)?,
-        };
-        Ok((spec.rule.unwrap_or(document.rule()).with_b0(self.b0, universe), universe))
-    }
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct GoToForm {
     pub text: String,
 }
@@ -163,11 +121,17 @@ pub(crate) struct SaveTarget {
 
 /// Asks whether to save the edits, or which generation to save.
 pub(crate) struct SaveForm {
+    /// The pattern's name.
+    pub name: String,
+    pub has_edits: bool,
     pub versions: Vec<Version>,
+    /// For each of the `versions`, the file that Save would write without asking for a name.
+    pub targets: Vec<Option<SaveTarget>>,
     pub saving: Saving,
 }
 
 /// What a file dialog is asking for.
+#[derive(Clone)]
 pub(crate) enum Purpose {
     Open,
     /// A folder for the pattern browser.
@@ -180,6 +144,11 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
+    /// Whether the path is to be read, and not written.
+    pub fn reads(&self) -> bool {
+        matches!(self, Self::Open | Self::Folder)
+    }
+
     /// Adds the default extension to `path` if it needs one.
     pub(super) fn with_extension(&self, path: PathBuf) -> PathBuf {
         let is_png =
@@ -193,6 +162,7 @@ impl Purpose {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct FileForm {
     pub purpose: Purpose,
     pub folder: PathBuf,

@@ -1,7 +1,7 @@
 //! The edits that can be made to a document: drawing, pasting, moving, clearing, filling and
 //! changing the grid.
 
-use super::clip::{Clip, PasteMode, check_clip_size};
+use super::clip::{Clip, PasteMode, TimeDirection, check_clip_size};
 use super::document::{Document, Stamp};
 use crate::error::{Error, Result};
 use crate::life::{Cells, CensusKind, Point, Rect, Rule, Soup, Turn, Universe};
@@ -104,9 +104,13 @@ impl Document {
         self.exchange(selection, Cells::default(), &turned, place).map(|_| place)
     }
 
-    /// Advances a selection by one generation in isolation, and returns its new rectangle.
-    pub fn advance_alone(&mut self, selection: Rect) -> Result<Rect> {
-        let (next, place) = self.copy_cells(selection)?.advanced(self.rule())?;
+    /// Moves a selection in time by one generation, in isolation, and returns its new rectangle.
+    pub(super) fn move_in_time(
+        &mut self,
+        selection: Rect,
+        direction: TimeDirection,
+    ) -> Result<Rect> {
+        let (next, place) = self.copy_cells(selection)?.moved_in_time(direction, self.rule())?;
         let place = place.moved(selection.corner());
         self.exchange(selection, Cells::default(), &next, place).map(|_| place)
     }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::browser::BrowserTab;
 use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarget, Saving};
+use super::document::Version;
 use super::loading::{Loaded, Origin, Replacement};
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
@@ -49,8 +49,13 @@ impl Workspace {
         if !loses_nothing {
             return self.ask_what_to_save(Some(Replacement::Nothing));
         }
-        self.requests.push(Request::Close);
+        self.request_closing();
         Ok(())
+    }
+
+    fn request_closing(&mut self) {
+        self.is_closing = true;
+        self.requests.push(Request::Close);
     }
 
     /// Replaces the pattern or closes the window, without asking.
@@ -59,7 +64,7 @@ impl Workspace {
         let Loaded { start, file, warnings } = match by {
             Replacement::Nothing => {
                 self.was_asked_on_closing = true;
-                self.requests.push(Request::Close);
+                self.request_closing();
                 return Ok(());
             }
             Replacement::Pattern(loaded) | Replacement::Recovered(loaded) => *loaded,
@@ -75,7 +80,8 @@ impl Workspace {
         };
         self.document.replace(start)?;
         // Any open dialog was about the old pattern.
-        self.dialog = None;
+        (self.dialog, self.identification) = (None, None);
+        self.requests.push(Request::CloseDialog);
         self.end_demonstration();
         self.recovery.forget();
         if is_recovered {
@@ -87,7 +93,7 @@ impl Workspace {
         }
         self.set_file(file, false);
         self.has_been_counted = false;
-        (self.selection, self.floating, self.bbox_action, self.message) =
+        (self.canvas.selection, self.canvas.floating, self.bbox_action, self.message) =
             (None, None, Some(BboxAction::Opening), None);
         if !warnings.is_empty() {
             self.show_error(warnings.join("\n"));
@@ -127,7 +133,9 @@ impl Workspace {
         };
         let listed = versions.iter().find(|version| version.is_like(&meant));
         let saving = Saving { version: listed.cloned().unwrap_or(meant), then };
-        self.dialog = Some(Dialog::Save(SaveForm { versions, saving }));
+        let target_of = |version: &Version| self.save_target(version, saving.then.as_ref());
+        let (name, targets) = (self.name(), versions.iter().map(target_of).collect());
+        self.dialog = Some(Dialog::Save(SaveForm { name, has_edits, versions, targets, saving }));
         Ok(())
     }
 
@@ -146,29 +154,30 @@ impl Workspace {
     }
 
     /// The `-o` file to save in, if the window is closing.
-    fn output_for(&self, saving: &Saving) -> Option<&Path> {
-        let is_closing = matches!(saving.then, Some(Replacement::Nothing));
+    fn output_for(&self, then: Option<&Replacement>) -> Option<&Path> {
+        let is_closing = matches!(then, Some(Replacement::Nothing));
         self.outputs.main_file(&self.document).filter(|_| is_closing)
     }
 
     /// The file that Save would write, or `None` if it would have to ask for a name.
-    pub fn save_target(&self, saving: &Saving) -> Option<SaveTarget> {
-        if let Some(output) = self.output_for(saving) {
+    fn save_target(&self, version: &Version, then: Option<&Replacement>) -> Option<SaveTarget> {
+        if let Some(output) = self.output_for(then) {
             return Some(SaveTarget {
                 name: printable(&output.file_name().unwrap_or_default().to_string_lossy()),
-                replaced: self.outputs.replaced_by(&self.document, &saving.version),
+                replaced: self.outputs.replaced_by(&self.document, version),
             });
         }
         let file = self.file.as_ref().filter(|_| self.owns_file)?;
         let held = self.document.saved_generation().filter(|_| file.exists());
-        let replaced = held.filter(|&held| held != saving.version.generation()).cloned();
+        let replaced = held.filter(|&held| held != version.generation()).cloned();
         Some(SaveTarget { name: self.name(), replaced })
     }
 
     /// Saves to the window's own file, or asks for a name. A file that was only opened is never
     /// overwritten without asking.
     pub fn save_version(&mut self, saving: Saving, wants_a_name: bool) -> Result<()> {
-        if self.output_for(&saving).is_some() && !wants_a_name {
+        self.check_is_open(&saving.version)?;
+        if self.output_for(saving.then.as_ref()).is_some() && !wants_a_name {
             let warnings = self.outputs.save(&mut self.document, &saving.version, true)?;
             return self.go_on_after_saving(&warnings, saving.then);
         }
@@ -178,6 +187,14 @@ impl Workspace {
         self.document.stop()?;
         self.ask_for_file(Purpose::Save(saving));
         Ok(())
+    }
+
+    /// Fails if another pattern has been opened since the dialog offered `version`.
+    fn check_is_open(&self, version: &Version) -> Result<()> {
+        if version.is_of_the_same_pattern(&self.document.current()) {
+            return Ok(());
+        }
+        Err(Error::input("the pattern that this dialog was about is no longer open"))
     }
 
     pub fn ask_for_file(&mut self, purpose: Purpose) {
@@ -193,7 +210,11 @@ impl Workspace {
 
     /// Acts on the path chosen in the file dialog. The dialog stays open to enter a folder, or to
     /// confirm an overwrite.
-    pub fn take_file(&mut self, form: &mut FileForm, path: PathBuf) -> Result<DialogOutcome> {
+    pub(super) fn take_file(
+        &mut self,
+        form: &mut FileForm,
+        path: PathBuf,
+    ) -> Result<DialogOutcome> {
         if matches!(form.purpose, Purpose::Folder) {
             return self.browse(&path).map(|()| DialogOutcome::Close);
         } else if path.is_dir() {
@@ -212,8 +233,9 @@ impl Workspace {
             Purpose::Open | Purpose::Folder => self.open(Origin::File(path), None)?,
             Purpose::Save(saving) => self.save_as(&path, saving.clone())?,
             Purpose::Record => {
-                let size = self.camera.size.map(|side| side as u32);
-                self.recorder = Some(Recorder::start(path, size)?);
+                let size = self.canvas.camera.size.map(|side| side as u32);
+                self.requests.push(Request::StartRecording(Recorder::start(path, size)?.into()));
+                self.is_recording = true;
             }
             &Purpose::Screenshot { has_panels } => {
                 self.requests.push(Request::Screenshot { path, has_panels })
@@ -222,8 +244,9 @@ impl Workspace {
         Ok(DialogOutcome::Close)
     }
 
-    pub fn stop_recording(&mut self) -> Result<()> {
-        let Some(recorder) = self.recorder.take() else { return Ok(()) };
+    /// Waits until the recording's file is complete.
+    pub fn finish_recording(&mut self, recorder: Recorder) -> Result<()> {
+        self.is_recording = false;
         let saved = format!("Saved {}", recorder.path.display());
         recorder.finish().map(|()| self.show_message(saved))
     }
@@ -232,12 +255,14 @@ impl Workspace {
     pub fn browse(&mut self, folder: &Path) -> Result<()> {
         std::fs::read_dir(folder).map_err(Error::reading(folder))?;
         self.settings.folder = std::path::absolute(folder).ok();
-        (self.settings.patterns, self.tab) = (true, BrowserTab::Folder);
+        self.settings.patterns = true;
+        self.requests.push(Request::ShowFolder);
         Ok(())
     }
 
     fn save_as(&mut self, path: &Path, Saving { version, then }: Saving) -> Result<()> {
-        let picture = PictureOptions::from(self.view.style);
+        self.check_is_open(&version)?;
+        let picture = PictureOptions::from(self.style);
         let save = |simulation: &mut Simulation| simulation.save_as(path, &picture);
         let warnings = self.document.with_version(&version, save)?;
         self.show_message(format!("Saved {}", path.display()));

@@ -8,12 +8,13 @@
 //! *Keyframes* are copies of the cells taken along the way, which keep that replay short.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::replay::{Edit, Replay};
 use crate::error::Result;
 use crate::generation::Generation;
 use crate::life::{Cells, Rect};
+use crate::platform::clock::Instant;
 use crate::simulation::{ResolvedStart, Simulation};
 
 /// Copying more cells than this for a keyframe would cause a noticeable pause.

@@ -1,10 +1,10 @@
-//! Carries out commands, and says which are enabled or switched on.
+//! Carries out commands.
 
-use super::clip::PasteMode;
+use super::clip::{PasteMode, TimeDirection};
 use super::command::{Command, Tool};
-use super::dialog::{Dialog, GoToForm, Purpose, RuleForm};
-use super::identify::IdentifyTask;
+use super::dialog::{Dialog, FillForm, GoToForm, Purpose};
 use super::loading::Replacement;
+use super::rule_form::RuleForm;
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::life::Point;
@@ -17,41 +17,6 @@ fn after<T: Copy + PartialEq>(now: T, all: &[T]) -> T {
 }
 
 impl Workspace {
-    /// Whether a toggle is switched on. `None` for other commands.
-    pub fn is_on(&self, command: Command) -> Option<bool> {
-        Some(match command {
-            Command::Use(tool) => self.tool == tool,
-            Command::PasteBy(mode) => self.paste_mode == mode,
-            Command::Record => self.recorder.is_some(),
-            Command::Follow => self.view.follows,
-            Command::Lines => self.settings.grid_lines,
-            Command::Trails => self.view.style.has_trails,
-            Command::Glow => self.view.style.has_glow,
-            Command::Theme(theme) => self.view.style.theme == theme,
-            Command::ColourBy(colouring) => self.view.style.colouring == colouring,
-            Command::Patterns => self.settings.patterns,
-            Command::Graph => self.view.shows_graph,
-            _ => return None,
-        })
-    }
-
-    /// Whether the command is enabled.
-    pub fn can(&self, command: Command) -> bool {
-        match command {
-            Command::Undo => self.document.can_undo(),
-            Command::Redo => self.document.can_redo(),
-            Command::Cut | Command::Copy | Command::Nudge(..) => self.selection.is_some(),
-            Command::Recover => self.recovery.orphan.is_some(),
-            Command::AdoptRule => self.pasted_rule().is_some(),
-            Command::Turn(_) | Command::AdvanceSelection => {
-                self.selection.is_some() || self.floating.is_some()
-            }
-            Command::StepBack | Command::Reset => self.document.can_go_back(),
-            Command::FitGrid => self.document.universe().size().is_some(),
-            _ => true,
-        }
-    }
-
     /// Runs the command, and shows its error if it fails.
     pub fn perform(&mut self, command: Command) {
         self.message = None;
@@ -66,15 +31,22 @@ impl Workspace {
     }
 
     fn try_perform(&mut self, command: Command) -> Result<()> {
-        let (document, view) = (&mut self.document, &mut self.view);
+        let (document, style) = (&mut self.document, &mut self.style);
         match command {
             Command::New => self.replace(Replacement::Empty)?,
             Command::Open => self.ask_for_file(Purpose::Open),
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),
+            Command::ChooseFolder => self.ask_for_file(Purpose::Folder),
             Command::Save | Command::SaveAs => self.save(command == Command::SaveAs)?,
             Command::Recover => self.recover()?,
             Command::DiscardRecovered => self.recovery.discard_orphan(),
-            Command::Record if self.recorder.is_some() => self.stop_recording()?,
+            Command::RecoverLater => self.recovery.orphan = None,
+            // Every command dismisses the message.
+            Command::DismissMessage => {}
+            Command::Record if self.is_recording => {
+                self.is_recording = false;
+                self.requests.push(Request::StopRecording);
+            }
             Command::Record => self.ask_for_file(Purpose::Record),
             Command::Screenshot => self.ask_for_file(Purpose::Screenshot { has_panels: false }),
             Command::Quit => self.close()?,
@@ -83,24 +55,30 @@ impl Workspace {
             Command::Redo => document.redo()?,
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
-            Command::SelectAll => self.bbox_action = Some(BboxAction::Select),
-            Command::Cancel if view.is_presenting => self.try_perform(Command::Present)?,
-            Command::Cancel if self.pointer.is_dragging() => self.pointer.drag = None,
+            Command::SelectAll => {
+                document.check_not_seeking()?;
+                self.canvas.selection = document.simulation().bbox()?;
+            }
+            Command::Cancel if self.canvas.is_presenting => self.try_perform(Command::Present)?,
+            Command::Cancel if self.canvas.pointer.is_dragging() => self.canvas.pointer.drag = None,
             Command::Cancel if document.goal().is_some() => document.stop()?,
-            Command::Cancel if self.floating.is_some() => self.floating = None,
-            Command::Cancel if self.selection.is_some() => self.selection = None,
+            Command::Cancel if self.canvas.floating.is_some() => self.canvas.floating = None,
+            Command::Cancel if self.canvas.selection.is_some() => self.canvas.selection = None,
+            Command::Cancel if self.identification.is_some() => self.identification = None,
             Command::Cancel => document.stop()?,
-            Command::Clear => document.clear(self.selection)?,
-            Command::RandomFill => self.dialog = Some(Dialog::Fill),
-            Command::Turn(turn) => match (&mut self.floating, self.selection) {
-                (Some(clip), _) => *clip = clip.turned(turn),
-                (None, Some(selection)) => self.selection = Some(document.turn(selection, turn)?),
-                (None, None) => self.show_message("Select some cells first, or paste some"),
-            },
+            Command::Clear => document.clear(self.canvas.selection)?,
+            Command::RandomFill => {
+                let (selection, visible) = (self.canvas.selection, self.canvas.camera.visible());
+                let form =
+                    FillForm::new(selection, visible, document.universe(), self.fill_density);
+                self.dialog = Some(Dialog::Fill(form));
+            }
+            Command::Turn(turn) => self.turn(turn)?,
             Command::Nudge(across, down) => {
                 self.shift_selection(Point::new(across.into(), down.into()))?
             }
-            Command::AdvanceSelection => self.advance_selection()?,
+            Command::AdvanceSelection => self.move_in_time(TimeDirection::Forward)?,
+            Command::RewindSelection => self.move_in_time(TimeDirection::Backward)?,
             Command::PasteBy(mode) => self.paste_mode = mode,
             Command::NextPasteMode => {
                 let mode = after(self.paste_mode, &PasteMode::ALL);
@@ -108,16 +86,20 @@ impl Workspace {
                 self.show_message(format!("Paste mode {mode:?}: {}", mode.meaning()));
             }
             Command::AdoptRule => self.adopt_rule()?,
-            Command::Use(tool) => (self.tool, self.floating) = (tool, None),
             Command::Pen(state) if u16::from(state) >= document.rule().states() => {
                 return Err(Error::input(format!("{} has no state {state}", document.rule())));
             }
-            Command::Pen(0) => self.tool = Tool::Erase,
+            Command::Pen(0) => self.canvas.tool = Tool::Erase,
             Command::Pen(state) => {
-                self.pen = state;
-                self.tool = if self.tool == Tool::Line { Tool::Line } else { Tool::Draw };
+                self.canvas.pen = state;
+                self.canvas.tool =
+                    if self.canvas.tool == Tool::Line { Tool::Line } else { Tool::Draw };
             }
-            Command::Notes => self.dialog = Some(Dialog::Notes),
+            Command::Notes => {
+                let mut notes = document.simulation().start().notes.clone();
+                notes.name.get_or_insert_with(|| self.name());
+                self.dialog = Some(Dialog::Notes(notes));
+            }
 
             Command::Toggle => document.toggle()?,
             Command::Step => document.step(1)?,
@@ -127,53 +109,53 @@ impl Workspace {
             Command::GoTo => self.dialog = Some(Dialog::GoTo(GoToForm::default())),
             Command::Faster => document.player.set_speed(document.player.speed().faster()),
             Command::Slower => document.player.set_speed(document.player.speed().slower()),
-            Command::RuleAndGrid => self.dialog = Some(Dialog::Rule(RuleForm::new(document))),
-            Command::Identify => {
-                let task = IdentifyTask::open(document, self.selection)?;
-                document.stop()?;
-                self.dialog = Some(Dialog::Identify(Box::new(task)));
+            Command::RuleAndGrid => {
+                self.dialog = Some(Dialog::Rule(RuleForm::new(document).preview(document)))
             }
+            Command::Identify => self.identify()?,
+            Command::CloseIdentify => self.identification = None,
+            Command::CopyApgcode => self.copy_apgcode()?,
 
-            Command::ZoomIn => self.zoom(2.0),
-            Command::ZoomOut => self.zoom(0.5),
-            Command::Pan(across, down) => {
-                view.follows = false;
-                let pixels = 80.0 * self.camera.pixels_per_point;
-                self.camera.pan([across, down].map(|way| f64::from(way) * pixels));
-            }
+            Command::ZoomIn
+            | Command::ZoomOut
+            | Command::Pan(..)
+            | Command::Follow
+            | Command::Use(_) => self.canvas.perform(command),
             Command::Fit => self.bbox_action = Some(BboxAction::Fit),
             Command::FitGrid => {
                 if let Some(grid) = document.universe().grid_rect() {
-                    self.camera.fit(grid);
+                    self.canvas.camera.fit(grid);
                 }
             }
-            Command::Follow => view.follows ^= true,
             Command::Lines => self.settings.grid_lines ^= true,
-            Command::Trails => view.style.has_trails ^= true,
-            Command::Glow => view.style.has_glow ^= true,
-            Command::Theme(theme) => view.style.theme = theme,
+            Command::Trails => style.has_trails ^= true,
+            Command::Glow => style.has_glow ^= true,
+            Command::Theme(theme) => style.theme = theme,
             Command::LightOrDark => {
-                let is_light = view.style.theme == Theme::Light;
-                view.style.theme = if is_light { Theme::Dark } else { Theme::Light };
+                let is_light = style.theme == Theme::Light;
+                style.theme = if is_light { Theme::Dark } else { Theme::Light };
             }
             Command::NextTheme => {
-                let theme = after(view.style.theme, &Theme::ALL);
-                view.style.theme = theme;
+                let theme = after(style.theme, &Theme::ALL);
+                style.theme = theme;
                 self.show_message(format!("Theme: {}", theme.name()));
             }
-            Command::ColourBy(colouring) => view.style.colouring = colouring,
+            Command::ColourBy(colouring) => style.colouring = colouring,
             Command::NextColouring => {
-                let colouring = after(view.style.colouring, &Colouring::ALL);
-                view.style.colouring = colouring;
+                let colouring = after(style.colouring, &Colouring::ALL);
+                style.colouring = colouring;
                 self.show_message(format!("Colour by: {}", colouring.name()));
             }
             Command::Patterns => self.settings.patterns ^= true,
-            Command::Search => (self.settings.patterns, self.wants_to_search) = (true, true),
-            Command::Graph => view.shows_graph ^= true,
+            Command::Search => {
+                self.settings.patterns = true;
+                self.requests.push(Request::FocusSearch);
+            }
+            Command::Graph => self.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
             Command::Present => {
-                view.is_presenting ^= true;
-                self.requests.push(Request::Present(view.is_presenting));
+                self.canvas.is_presenting ^= true;
+                self.requests.push(Request::Present(self.canvas.is_presenting));
             }
             Command::Help => self.dialog = Some(Dialog::Help),
         }

@@ -2,19 +2,20 @@
 //!
 //! A pasted pattern first *floats*: it follows the pointer until a click places it.
 
-use super::clip::Clip;
+use super::clip::{Clip, TimeDirection};
 use super::dialog::{Dialog, DoesNotFitForm};
+use super::held_clip::HeldClip;
 use super::loading::Origin;
 use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
 use crate::format::{Format, ReadOptions};
 use crate::life::rule::B0Mode;
-use crate::life::{Pattern, Point, Rect, Rule, Universe};
+use crate::life::{Pattern, Point, Rect, Rule, Turn, Universe};
 use crate::simulation::check_states;
 
 impl Workspace {
     fn selected(&self) -> Result<Rect> {
-        self.selection.ok_or_else(|| {
+        self.canvas.selection.ok_or_else(|| {
             Error::input("select some cells first: drag with Shift, or press Ctrl+A")
         })
     }
@@ -39,17 +40,31 @@ impl Workspace {
         if !pattern.warnings.is_empty() {
             self.show_message(pattern.warnings.join("\n"));
         }
-        self.floating = Some(Clip::of(pattern)?);
+        self.float(Clip::of(pattern)?);
         Ok(())
     }
 
-    pub fn paste(&mut self, text: &str) -> Result<()> {
-        self.load_floating(&Origin::Clipboard(text.into()))
+    fn float(&mut self, clip: Clip) {
+        self.canvas.floating = Some(HeldClip::new(clip, self.document.rule()).into());
+    }
+
+    fn floating_clip(&self) -> Option<&Clip> {
+        self.canvas.floating.as_ref().map(|held| &held.clip)
+    }
+
+    /// Rotates or flips the floating pattern, or else the selection.
+    pub(super) fn turn(&mut self, turn: Turn) -> Result<()> {
+        match (self.floating_clip(), self.canvas.selection) {
+            (Some(clip), _) => self.float(clip.turned(turn)),
+            (None, Some(rect)) => self.canvas.selection = Some(self.document.turn(rect, turn)?),
+            (None, None) => self.show_message("Select some cells first, or paste some"),
+        }
+        Ok(())
     }
 
     /// The floating pattern's rule, if it differs from the document's.
     pub fn pasted_rule(&self) -> Option<Rule> {
-        self.floating.as_ref()?.rule.filter(|&own| own != self.document.rule().as_written())
+        self.floating_clip()?.rule.filter(|&own| own != self.document.rule().as_written())
     }
 
     pub(super) fn adopt_rule(&mut self) -> Result<()> {
@@ -57,14 +72,20 @@ impl Workspace {
         let universe = self.document.universe();
         // The pattern named the rule itself, so under B0 its cells are relative to the background.
         let rule = rule.with_b0(B0Mode::Relative, universe);
-        self.document.change_rule_and_grid(rule, universe, false)
+        self.document.change_rule_and_grid(rule, universe, false)?;
+        // The spaceships in the pattern, and so its lanes, depend on the rule.
+        if let Some(held) = &mut self.canvas.floating {
+            *held = held.replaced_by(held.clip.clone(), Point::default(), rule).into();
+        }
+        Ok(())
     }
 
-    /// Places the floating pattern, or asks what to do if it does not fit. With `keeps_it`, it goes
-    /// on floating.
-    pub(super) fn place(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
+    /// Places the floating pattern with the pointer on `cell`, or asks what to do if it does not
+    /// fit. With `keeps_it`, it goes on floating.
+    pub(super) fn place(&mut self, cell: Point, keeps_it: bool) -> Result<()> {
         self.settle_marks()?;
-        let Some(clip) = &self.floating else { return Ok(()) };
+        let Some(held) = &self.canvas.floating else { return Ok(()) };
+        let (clip, middle) = (&held.clip, held.place_at(cell).middle());
         check_states(clip.cells.highest_state(), &self.document.rule())?;
         if !self.document.universe().rect().covers(clip.around(middle).checked()?) {
             self.dialog =
@@ -77,15 +98,18 @@ impl Workspace {
     /// Deals with marks of the floating pattern that the document's rule lacks. If the pattern's
     /// rule is the document's with marks, the document takes it. Otherwise the marks are dropped.
     fn settle_marks(&mut self) -> Result<()> {
-        let (Some(clip), own) = (&self.floating, self.document.rule()) else { return Ok(()) };
-        let (Some(marked), Some(unmarked)) = (clip.rule, clip.without_marks_for(own)) else {
+        let (Some(held), own) = (&self.canvas.floating, self.document.rule()) else {
+            return Ok(());
+        };
+        let (Some(marked), Some(unmarked)) = (held.clip.rule, held.clip.without_marks_for(own))
+        else {
             return Ok(());
         };
         if marked.adds_marks_to(own) {
             self.adopt_rule()?;
             self.show_message(format!("The rule is now {marked}, which keeps the marks"));
         } else {
-            self.floating = Some(unmarked);
+            self.canvas.floating = Some(held.replaced_by(unmarked, Point::default(), own).into());
             self.show_message(format!("Placed without the marks of {marked}, which {own} lacks"));
         }
         Ok(())
@@ -93,10 +117,10 @@ impl Workspace {
 
     /// Places the floating pattern, cutting off any part outside the grid.
     pub fn place_what_fits(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
-        if let Some(clip) = &self.floating {
-            self.document.paste_clip(clip, middle, self.paste_mode)?;
+        if let Some(held) = &self.canvas.floating {
+            self.document.paste_clip(&held.clip, middle, self.paste_mode)?;
         }
-        self.floating.take_if(|_| !keeps_it);
+        self.canvas.floating.take_if(|_| !keeps_it);
         Ok(())
     }
 
@@ -107,25 +131,32 @@ impl Workspace {
 
     pub(super) fn shift_selection(&mut self, by: Point) -> Result<()> {
         let shifted = self.document.shift(self.selected()?, by, self.shifted.as_ref())?;
-        (self.selection, self.shifted) = (Some(shifted.place), Some(shifted));
+        (self.canvas.selection, self.shifted) = (Some(shifted.place), Some(shifted));
         Ok(())
     }
 
-    /// Advances the floating pattern, or else the selection, by one generation.
-    pub(super) fn advance_selection(&mut self) -> Result<()> {
-        let Some(clip) = &mut self.floating else {
-            self.selection = Some(self.document.advance_alone(self.selected()?)?);
+    /// Moves the floating pattern, or else the selection, in time by one generation.
+    pub(super) fn move_in_time(&mut self, direction: TimeDirection) -> Result<()> {
+        let Some(held) = &self.canvas.floating else {
+            self.canvas.selection = Some(self.document.move_in_time(self.selected()?, direction)?);
             return Ok(());
         };
-        let own = self.document.rule();
-        let (next, _) = match clip.rule.filter(|rule| rule.adds_marks_to(own)) {
-            Some(marked) => clip.advanced(marked)?,
-            None => clip.without_marks_for(own).as_ref().unwrap_or(clip).advanced(own)?,
+        let (clip, own) = (&held.clip, self.document.rule());
+        let (moved, place) = match clip.rule.filter(|rule| rule.adds_marks_to(own)) {
+            Some(marked) => clip.moved_in_time(direction, marked)?,
+            None => clip
+                .without_marks_for(own)
+                .as_ref()
+                .unwrap_or(clip)
+                .moved_in_time(direction, own)?,
         };
-        if next.cells.is_empty() {
+        let Some(bbox) = moved.cells.bbox() else {
             return Err(Error::input("it dies out in the next generation"));
-        }
-        *clip = Clip::of(Pattern { cells: next.cells, rule: next.rule, ..Pattern::default() })?;
+        };
+        let cropped =
+            Clip::of(Pattern { cells: moved.cells, rule: moved.rule, ..Pattern::default() })?;
+        let corner = place.corner().plus(bbox.corner());
+        self.canvas.floating = Some(held.replaced_by(cropped, corner, own).into());
         Ok(())
     }
 }

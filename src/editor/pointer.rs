@@ -1,10 +1,12 @@
 //! Mouse events, and the state of the drag in progress.
 
-use super::clip::Clip;
+use std::sync::Arc;
+
+use super::held_clip::HeldClip;
 use crate::life::Point;
 use crate::render::Pixel;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum MouseButton {
     Left,
     Right,
@@ -12,7 +14,7 @@ pub(crate) enum MouseButton {
     Other,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Deserialize)]
 pub(crate) enum Gesture {
     /// `pixel` is relative to the canvas's corner, even if a panel or a dialog is under the
     /// pointer.
@@ -30,6 +32,7 @@ pub(crate) enum Gesture {
     Zoom(f64),
 }
 
+#[derive(Clone)]
 pub(crate) enum Drag {
     /// Freehand drawing. `path` holds the last cell drawn, followed by those not yet drawn.
     Stroke {
@@ -43,7 +46,7 @@ pub(crate) enum Drag {
     },
     /// Moving the selection. The grid does not change until the button is released.
     MoveSelection {
-        clip: Clip,
+        held: Arc<HeldClip>,
         from: Point,
         to: Point,
     },
@@ -56,7 +59,7 @@ pub(crate) enum Drag {
     },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Pointer {
     /// The pointer's position, or `None` if it is over a panel or outside the window.
     pub over_canvas: Option<Pixel>,

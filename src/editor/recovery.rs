@@ -4,7 +4,7 @@
 //! therefore left by a window that has ended.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::document::{Document, Version};
 use super::history::MAX_ANCHOR_CELLS;
@@ -12,6 +12,7 @@ use crate::engine::Options;
 use crate::error::{Error, Result, printable};
 use crate::format::checkpoint::Checkpoint;
 use crate::life::Rect;
+use crate::platform::clock::Instant;
 use crate::platform::lock::FileLock;
 use crate::platform::task::BackgroundTask;
 

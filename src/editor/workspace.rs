@@ -1,45 +1,63 @@
-//! The state of a window: its document, camera, tool, selection, dialog and message.
+//! The state of an editor: its document, canvas, settings and message.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::generation::Generation;
 use num_bigint::BigUint;
 
-use super::browser::BrowserTab;
-use super::clip::{Clip, PasteMode};
+use super::canvas::Canvas;
+use super::clip::PasteMode;
 use super::command::Tool;
 use super::dialog::Dialog;
 use super::document::Document;
 use super::editing::Shifted;
+use super::forecast::Forecaster;
+use super::identify::Identification;
 use super::outputs::Outputs;
-use super::pointer::Pointer;
 use super::recovery::Recovery;
+use super::rule_form::RulePreview;
 use super::settings::WindowSettings;
-use crate::error::{Result, printable};
+use crate::error::{Error, Result, printable};
+use crate::generation::Generation;
 use crate::life::{Rect, Sample};
-use crate::render::{Camera, Colouring, Recorder, Style};
+use crate::platform::clock::Instant;
+use crate::render::{Colouring, Recorder, Style};
 
 /// How long a message is shown, unless it is an error.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
 
-/// Something that the editor needs the window system to do.
+/// Something that the editor needs its front end to do.
 pub(crate) enum Request {
     Close,
     FullScreen,
     Present(bool),
     SetClipboard(String),
-    /// Reads the clipboard, and either opens it as the pattern or passes it to
-    /// [`Workspace::paste`].
+    /// Read the clipboard, and send its text back to be opened, or else to be placed.
     GetClipboard {
         opens: bool,
     },
+    /// Show this dialog, in place of any other.
+    ShowDialog(Dialog),
+    CloseDialog,
+    /// An answer could not be carried out, for this reason. Its dialog should stay open.
+    DialogProblem(String),
+    RulePreview(RulePreview),
+    /// Give the keyboard to the pattern browser's search box.
+    FocusSearch,
+    /// Turn the pattern browser to the folder in the settings.
+    ShowFolder,
+    /// Send the pixels of the canvas, or of the whole window, once the picture is complete.
     Screenshot {
         path: PathBuf,
         has_panels: bool,
     },
+    /// Add each picture of the canvas to this recorder.
+    StartRecording(Box<Recorder>),
+    /// Hand the recorder back.
+    StopRecording,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Message {
     pub text: String,
     /// When the message disappears. An error has `None`, and stays until it is dismissed.
@@ -52,7 +70,6 @@ pub(crate) enum BboxAction {
     /// Jump to the first view of a new pattern.
     Opening,
     Fit,
-    Select,
 }
 
 /// The generation on the screen, and its counts.
@@ -63,39 +80,26 @@ pub(crate) struct Stats {
     pub bbox: Option<Rect>,
 }
 
-/// The display options, besides those that are toggled in [`Workspace::settings`].
-pub(crate) struct ViewOptions {
-    pub style: Style,
-    pub follows: bool,
-    pub shows_graph: bool,
-    /// Whether presentation mode is on, which hides everything but the cells.
-    pub is_presenting: bool,
-}
-
 pub(crate) struct Workspace {
     pub document: Document,
-    pub camera: Camera,
-    pub view: ViewOptions,
+    pub canvas: Canvas,
+    pub style: Style,
+    pub shows_graph: bool,
     /// The stored settings. Their style and graph stay as they were at launch, because the
-    /// demonstration overrides those in `view`, and must be able to restore them.
+    /// demonstration overrides `style` and `shows_graph`, and must be able to restore them.
     pub settings: WindowSettings,
-    /// The tab that the pattern browser shows.
-    pub tab: BrowserTab,
-    /// Whether the browser's search box should take the focus.
-    pub wants_to_search: bool,
-    pub tool: Tool,
-    /// The state to draw. Read it through [`Self::pen`], because the current rule may lack it.
-    pub(super) pen: u8,
     pub paste_mode: PasteMode,
-    pub pointer: Pointer,
-    pub selection: Option<Rect>,
     pub(super) shifted: Option<Shifted>,
-    /// The pattern that follows the pointer, and that the next click will paste.
-    pub floating: Option<Clip>,
+    pub(super) forecaster: Forecaster,
+    /// `Some` while the identify panel is open.
+    pub(super) identification: Option<Identification>,
+    /// The place of the object that was last found from that panel.
+    pub(super) found_object: Option<Rect>,
     pub bbox_action: Option<BboxAction>,
     /// The generation on the screen, which may lag behind the document's.
     pub shown: Stats,
     pub has_been_counted: bool,
+    /// A dialog that the current input has opened, and that the front end is yet to be told of.
     pub dialog: Option<Dialog>,
     pub message: Option<Message>,
     pub requests: Vec<Request>,
@@ -107,7 +111,11 @@ pub(crate) struct Workspace {
     /// Whether the user was asked what to save, and then let the window close.
     pub was_asked_on_closing: bool,
     pub recovery: Recovery,
-    pub recorder: Option<Recorder>,
+    pub(super) is_recording: bool,
+    /// Whether the front end has been asked to close.
+    pub(super) is_closing: bool,
+    /// Why a file could not be written, if that happened too late to be shown as a message.
+    pub failure_on_closing: Option<Error>,
     /// The style that the demonstration set, while it is being shown.
     pub(super) demonstration: Option<Style>,
     pub fill_density: f64,
@@ -116,29 +124,21 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub fn new(document: Document, settings: WindowSettings) -> Self {
         Self {
-            camera: Camera::new(document.universe().rect()),
+            canvas: Canvas::new(document.universe().rect()),
             shown: Stats {
                 generation: document.player.generation(),
                 population: BigUint::ZERO,
                 bbox: None,
             },
             document,
-            view: ViewOptions {
-                style: settings.style(),
-                follows: false,
-                shows_graph: settings.graph,
-                is_presenting: false,
-            },
+            style: settings.style(),
+            shows_graph: settings.graph,
             settings,
-            tab: BrowserTab::default(),
-            wants_to_search: false,
-            tool: Tool::Draw,
-            pen: 1,
             paste_mode: PasteMode::Or,
             shifted: None,
-            pointer: Pointer::default(),
-            selection: None,
-            floating: None,
+            forecaster: Forecaster::default(),
+            identification: None,
+            found_object: None,
             bbox_action: Some(BboxAction::Opening),
             has_been_counted: false,
             dialog: None,
@@ -149,7 +149,9 @@ impl Workspace {
             outputs: Outputs::default(),
             was_asked_on_closing: false,
             recovery: Recovery::default(),
-            recorder: None,
+            is_recording: false,
+            is_closing: false,
+            failure_on_closing: None,
             demonstration: None,
             fill_density: 0.35,
         }
@@ -157,8 +159,8 @@ impl Workspace {
 
     /// The settings to store for the next launch.
     pub fn current_settings(&self) -> WindowSettings {
-        let mut settings = self.settings.clone().with_style(self.view.style);
-        settings.graph = self.view.shows_graph;
+        let mut settings = self.settings.clone().with_style(self.style);
+        settings.graph = self.shows_graph;
         // JSON cannot hold a path that is not valid Unicode.
         settings.folder.take_if(|folder| folder.to_str().is_none());
         settings
@@ -173,10 +175,10 @@ impl Workspace {
 
     /// Sets up the view for the demonstration, which lasts until another pattern is opened.
     pub fn demonstrate(&mut self, hint: &str) {
-        let style = Style { colouring: Colouring::Activity, has_glow: true, ..self.view.style };
-        (self.view.style, self.view.shows_graph, self.demonstration) = (style, false, Some(style));
+        let style = Style { colouring: Colouring::Activity, has_glow: true, ..self.style };
+        (self.style, self.shows_graph, self.demonstration) = (style, false, Some(style));
         // A newcomer's first drag should pan, not draw.
-        self.tool = Tool::Move;
+        self.canvas.tool = Tool::Move;
         self.message =
             Some(Message { text: hint.into(), until: Some(Instant::now() + 6 * MESSAGE_TIME) });
     }
@@ -184,12 +186,12 @@ impl Workspace {
     /// Undoes the demonstration's settings, except any style that the user has since chosen.
     pub(super) fn end_demonstration(&mut self) {
         let Some(given) = self.demonstration.take() else { return };
-        let (style, own) = (&mut self.view.style, self.settings.style());
+        let (style, own) = (&mut self.style, self.settings.style());
         if (style.colouring, style.has_glow) == (given.colouring, given.has_glow) {
             (style.colouring, style.has_glow) = (own.colouring, own.has_glow);
         }
-        self.view.shows_graph |= self.settings.graph;
-        self.tool = Tool::Draw;
+        self.shows_graph |= self.settings.graph;
+        self.canvas.tool = Tool::Draw;
         self.document.player.set_speed(Default::default());
     }
 
@@ -226,12 +228,8 @@ impl Workspace {
         format!("{edited}{name} - gen {generation} - pop {population} - lifewarp")
     }
 
-    pub fn pen(&self) -> u8 {
-        if u16::from(self.pen) < self.document.rule().states() { self.pen } else { 1 }
-    }
-
     pub fn needs_bbox(&self) -> bool {
-        self.view.follows || self.bbox_action.is_some()
+        self.canvas.follows || self.bbox_action.is_some()
     }
 
     /// Records the counts of the generation just drawn, and runs any action that was waiting for
@@ -249,7 +247,7 @@ impl Workspace {
         let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
         match self.bbox_action.take_if(|_| has_bbox) {
             Some(BboxAction::Opening) if self.demonstration.is_some() && grid.is_some() => {
-                self.camera.cover()
+                self.canvas.camera.cover()
             }
             Some(BboxAction::Opening) => {
                 // Show a finite grid whole, unless the pattern would be tiny in it.
@@ -257,33 +255,31 @@ impl Workspace {
                 let is_lost_in = |grid: &Rect| {
                     grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height))
                 };
-                self.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
-                self.camera.arrive();
+                self.canvas.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
+                self.canvas.camera.arrive();
             }
             Some(BboxAction::Fit) => {
-                self.camera.fit(anything);
+                self.canvas.camera.fit(anything);
                 let is_cut =
                     bbox.map_or(self.shown.population.bits() > 0, |bbox| bbox.checked().is_err());
                 if is_cut {
                     self.show_message("The pattern reaches beyond ±2^60, where the view ends");
                 }
             }
-            Some(BboxAction::Select) => self.selection = bbox,
-            None if self.view.follows && bbox.is_some() => self.camera.follow(anything),
+            None if self.canvas.follows && bbox.is_some() => self.canvas.camera.follow(anything),
             None => {}
         }
     }
 
-    /// Resets the camera and the selection if the grid has changed, by an edit or by an undo.
-    pub fn sync_camera_to_grid(&mut self) {
-        if self.camera.bounds != self.document.universe().rect() {
-            self.camera.bounds = self.document.universe().rect();
-            (self.selection, self.bbox_action) = (None, Some(BboxAction::Opening));
+    /// Makes the canvas suit the grid and the rule, which an edit or an undo may have changed.
+    pub(super) fn sync_canvas(&mut self) {
+        let (canvas, bounds) = (&mut self.canvas, self.document.universe().rect());
+        if canvas.camera.bounds != bounds {
+            (canvas.camera.bounds, canvas.selection) = (bounds, None);
+            self.bbox_action = Some(BboxAction::Opening);
         }
-    }
-
-    /// Zooms about the pointer if it is over the cells, and otherwise about the middle.
-    pub fn zoom(&mut self, factor: f64) {
-        self.camera.zoom(factor, self.pointer.over_canvas.unwrap_or(self.camera.middle()));
+        if u16::from(canvas.pen) >= self.document.rule().states() {
+            canvas.pen = 1;
+        }
     }
 }

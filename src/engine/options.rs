@@ -78,8 +78,8 @@ pub struct Options {
     /// Overrides for tests and tuning. Not part of the stable interface.
     #[doc(hidden)]
     pub tuning: String,
-    /// Makes `auto` start on any GPU, as when that GPU is already open to draw the cells.
-    pub(crate) prefers_gpu: bool,
+    /// Whether a window draws the cells, so that a GPU is open already and steps may be paced.
+    pub(crate) is_drawn: bool,
 }
 
 impl From<EngineKind> for Options {

@@ -137,6 +137,11 @@ impl Gpu {
         self.submission_check.count_pass(&mut pass);
     }
 
+    /// Runs `action` while no other thread can submit. `action` must not submit either.
+    pub fn without_submissions(&self, action: impl FnOnce()) {
+        self.submission_check.hold_back_submissions(action);
+    }
+
     /// Submits commands that return nothing to the host.
     pub fn submit(&self, encoder: Commands) -> Result<Pending<()>> {
         self.submit_with_read_back(encoder, 0)

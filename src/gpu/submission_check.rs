@@ -70,6 +70,11 @@ impl SubmissionCheck {
         self.tokens.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn hold_back_submissions(&self, action: impl FnOnce()) {
+        let _tokens = self.tokens();
+        action();
+    }
+
     /// Adds the dispatch that increments the token. It must be the last in `pass`.
     pub fn count_pass(&self, pass: &mut wgpu::ComputePass<'_>) {
         pass.set_pipeline(&self.increment);

@@ -3,7 +3,7 @@
 use super::{Cells, Point, Rect};
 
 /// A rotation by 90 degrees, or a reflection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum Turn {
     Clockwise,
     Anticlockwise,

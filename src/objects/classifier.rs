@@ -89,6 +89,25 @@ impl Classifier {
         Some(found)
     }
 
+    /// The cells of each object with this apgcode in `cells`, which repeat as a whole every `period`
+    /// generations.
+    pub fn parts_with_code(&mut self, cells: &CellList, period: u64, code: &str) -> Vec<CellList> {
+        let clusters = clusters_over(cells, self.table, period, None);
+        let mut unsplit: Vec<CellList> =
+            clusters.into_iter().map(|cluster| cluster.cells).collect();
+        let mut parts = Vec::new();
+        while let Some(cells) = unsplit.pop() {
+            let Some(found) = self.classify(&cells, period) else { continue };
+            if found.objects == [code] {
+                parts.push(cells);
+            } else if let Some(smaller) = split(&found.orbit, self.table) {
+                // The orbit's first phase has been moved to the origin.
+                unsplit.extend(smaller.iter().map(|part| part.moved(cells.corner())));
+            }
+        }
+        parts
+    }
+
     /// The apgcodes of the objects in `cells`, which repeat as a whole every `period` generations.
     pub fn objects_in(&mut self, cells: &CellList, period: u64) -> Vec<String> {
         let mut codes = Vec::new();

@@ -7,7 +7,7 @@ use super::panics::catch_panic;
 use crate::error::{Error, Result};
 
 /// Larger than the default, because HashLife's quadtree is walked recursively.
-const STACK_BYTES: usize = 16 << 20;
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 /// A function that is running on its own thread. Dropping the task cancels it, without waiting.
 ///

@@ -9,7 +9,7 @@ use crate::life::{Blocks, Rule};
 pub(crate) type Rgb = [u8; 3];
 
 /// A set of colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Theme {
     /// Bright cells on a dark background.

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, quoted};
 use crate::life::Rule;
 
 /// What the colours of a two-state pattern show, or of any pattern where a pixel covers many cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Colouring {
     /// [`Self::State`] where single cells can be seen, and [`Self::Activity`] from farther away.

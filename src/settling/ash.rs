@@ -7,6 +7,7 @@ use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
 use super::cluster::{Cluster, Shape, Velocity};
+use super::lane::Lane;
 use super::meeting::first_meeting;
 use super::space::{Axis, Space, grouped};
 use crate::life::{Cells, Point, Rect};
@@ -164,6 +165,40 @@ impl Ash {
             }
         }
         counts
+    }
+
+    /// The lanes of the spaceships, as they begin at [`Self::generation`].
+    pub fn lanes(&self) -> Vec<Lane> {
+        let lane = |cluster: &Cluster| Lane::of(&cluster.shape.orbit, cluster.offset);
+        self.clusters.iter().filter_map(lane).collect()
+    }
+
+    /// The cells at `generation` of one of the objects with this apgcode. `index` says which,
+    /// counting from 0. An object that lies across a torus's edge is not wrapped round.
+    pub fn find(
+        &self,
+        code: &str,
+        mut index: u64,
+        generation: u64,
+        classifier: &mut Classifier,
+    ) -> Option<Cells> {
+        for Cluster { shape, offset } in &self.clusters {
+            let codes = shape.objects.get_or_init(|| self.objects_of(shape, classifier));
+            let count = codes.iter().filter(|own| *own == code).count() as u64;
+            if index >= count {
+                index -= count;
+                continue;
+            }
+            let phase = shape.orbit.at(generation.wrapping_sub(self.generation) as i64);
+            let live = phase.filter(|&(_, state)| state == 1).map(|(cell, _)| cell.plus(*offset));
+            let cluster: CellList = live.collect();
+            let parts = classifier.parts_with_code(&cluster, shape.orbit.period(), code);
+            // A cluster that can be split in several ways may not show the part in this phase.
+            let object = parts.get(index as usize).unwrap_or(&cluster);
+            let middle = object.bbox()?.middle();
+            return Some(object.moved(self.space.fold(middle).minus(middle)).to_cells());
+        }
+        None
     }
 
     fn objects_of(&self, shape: &Shape, classifier: &mut Classifier) -> Vec<String> {

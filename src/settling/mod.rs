@@ -22,6 +22,7 @@
 
 mod ash;
 mod cluster;
+mod lane;
 mod meeting;
 mod prover;
 mod space;
@@ -29,4 +30,5 @@ mod space;
 mod tests;
 
 pub(crate) use ash::Ash;
+pub(crate) use lane::Lane;
 pub(crate) use prover::{Effort, Prover};

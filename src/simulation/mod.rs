@@ -52,7 +52,7 @@ pub use count::Count;
 pub(crate) use initial_cells::InitialCells;
 use meter::Meter;
 use population_log::PopulationLog;
-pub(crate) use resolved_start::ResolvedStart;
+pub(crate) use resolved_start::{Notes, ResolvedStart};
 use sampler::Sampler;
 pub use start::Start;
 pub(crate) use stepping::generation_after;

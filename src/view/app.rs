@@ -1,4 +1,4 @@
-//! The event loop, which decides when to simulate, when to draw and when to sleep.
+//! The event loop, which decides when to draw and when to sleep.
 
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -10,55 +10,54 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
 use super::frame::Frame;
-use super::refresh::Refresh;
+use super::link::EditorLink;
 use super::remote::Call;
-use crate::editor::{Command, Origin, Workspace};
-use crate::engine::Adapter;
+use crate::editor::{Command, Input, Origin, WindowSize};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::render::live::Painter;
+use crate::platform::cancel::Canceller;
 
-/// The longest time to work before checking for input.
-const SLICE: Duration = Duration::from_millis(12);
 /// The shortest time from one frame to the next.
 const FRAME: Duration = Duration::from_millis(16);
-/// How often to check for signals and show progress when nothing else happens.
+/// How often to check for signals, and to bring a hidden window's title up to date.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-pub(super) struct App<'a> {
+pub(super) struct App {
     gpu: Arc<Gpu>,
-    workspace: &'a mut Workspace,
+    editor: EditorLink,
     frame: Option<Frame>,
-    painter: Painter,
-    refresh: Refresh,
     drawn_at: Instant,
     /// When to draw next, if anything needs drawing.
     next_frame: Option<Instant>,
     is_hidden: bool,
-    /// Whether the GPU is emulated on the CPU.
-    is_software: bool,
-    /// Whether the last turn of the loop did any work.
-    has_worked: bool,
+    /// Closes the window when a signal cancels it.
+    canceller: Canceller,
     calls: Receiver<Call>,
-    /// Calls from other threads, which are answered once the next frame has been shown.
-    taken_calls: Vec<Call>,
+    /// Calls from other threads that wait for a frame, each with the number of inputs that the
+    /// editor must have handled by then.
+    taken_calls: Vec<(Call, u64)>,
+    /// The window's size, to be remembered for the next launch.
+    pub size: WindowSize,
     /// The error that closed the window, if one did.
     pub failure: Option<Error>,
 }
 
-impl<'a> App<'a> {
-    pub fn new(gpu: Arc<Gpu>, workspace: &'a mut Workspace, calls: Receiver<Call>) -> Self {
+impl App {
+    pub fn new(
+        gpu: Arc<Gpu>,
+        editor: EditorLink,
+        canceller: Canceller,
+        calls: Receiver<Call>,
+    ) -> Self {
         Self {
-            painter: Painter::new(gpu.clone()),
-            is_software: Adapter::of(gpu.found).software,
             gpu,
-            workspace,
+            size: editor.status.settings.window,
+            editor,
             frame: None,
-            refresh: Refresh::default(),
             drawn_at: Instant::now(),
             next_frame: None,
             is_hidden: false,
-            has_worked: false,
+            canceller,
             calls,
             taken_calls: Vec::new(),
             failure: None,
@@ -83,97 +82,25 @@ impl<'a> App<'a> {
         let Some(frame) = &mut self.frame else { return Ok(()) };
         let elapsed = std::mem::replace(&mut self.drawn_at, Instant::now()).elapsed();
         self.next_frame = None;
-        // If the camera was at rest, the time since the last frame does not count toward its
-        // movement.
-        let was_gliding = self.workspace.camera.is_gliding();
-        let panels = frame.lay_out(self.workspace);
-        self.workspace.camera.glide(if was_gliding { elapsed } else { FRAME }.as_secs_f64());
-        self.workspace.sync_camera_to_grid();
-        // Try to refresh in time for this frame, but do not delay the frame for a slow refresh.
-        if frame.has_layout() && !self.refresh.is_in_progress() {
-            self.refresh.work(self.workspace, &mut self.painter, SLICE / 2)?;
-        }
-        let shown = frame.show(panels, self.workspace, &mut self.painter, &self.refresh)?;
+        let panels = frame.lay_out(&mut self.editor, elapsed);
+        let shown = frame.show(panels, &mut self.editor)?;
         if shown.closes {
             event_loop.exit();
         }
-        for call in self.taken_calls.drain(..) {
-            call.answer(self.refresh.generations_drawn);
+        let status = &self.editor.status;
+        let is_shown = |(_, needed): &mut (Call, u64)| *needed <= status.inputs_handled;
+        for (call, _) in self.taken_calls.extract_if(.., is_shown) {
+            call.answer(status.picture.generations_drawn);
         }
-        let is_gliding = self.workspace.camera.is_gliding();
-        self.draw_within(if is_gliding { Duration::ZERO } else { shown.next_in });
-        Ok(())
-    }
-
-    /// Does one slice of the pending work, and returns how long the loop may then sleep.
-    fn work(&mut self) -> Result<Duration> {
-        self.workspace.update_recovery();
-        // A software adapter is slow for each block, so it gets fewer while the pattern is running.
-        let limits_blocks = self.is_software && self.workspace.document.player.is_playing();
-        self.workspace.camera.max_blocks = if limits_blocks { 250_000 } else { u64::MAX };
-        if !self.refresh.is_in_progress()
-            && self.workspace.document.idle_for() == Some(Duration::ZERO)
-        {
-            self.advance()?;
-        }
-        if self.until_refresh() == Some(Duration::ZERO) {
-            self.refresh()?;
-        }
-        if let Err(error @ Error::Device(_)) =
-            self.refresh.update_activity_preview(self.workspace, &mut self.painter)
-        {
-            return Err(error);
-        }
-        let until_settled = (!self.refresh.is_settled(self.workspace)).then_some(FRAME);
-        let waits = [self.until_refresh(), self.workspace.document.idle_for(), until_settled];
-        Ok(waits.into_iter().flatten().fold(POLL_INTERVAL, Duration::min))
-    }
-
-    fn advance(&mut self) -> Result<()> {
-        match self.workspace.document.work(SLICE) {
-            Ok(()) => {}
-            Err(error @ Error::Device(_)) => return Err(error),
-            Err(error) => self.workspace.show_error(error),
-        }
-        if let Some(notice) = self.workspace.document.player.run.simulation.take_notices().pop() {
-            self.workspace.show_error(notice);
-        }
-        self.workspace.sync_camera_to_grid();
-        let has_come_to_rest = self.workspace.document.idle_for().is_none();
-        self.draw_within(if has_come_to_rest { Duration::ZERO } else { POLL_INTERVAL });
-        Ok(())
-    }
-
-    /// The time until the next slice of refreshing, or `None` if the picture is up to date. A new
-    /// refresh waits until a frame is due, so that it shows the latest generation.
-    fn until_refresh(&self) -> Option<Duration> {
-        if self.refresh.is_in_progress() {
-            return Some(Duration::ZERO);
-        }
-        let is_wanted = self.refresh.is_due(self.workspace)
-            && self.frame.as_ref().is_some_and(Frame::has_layout);
-        is_wanted.then(|| (self.drawn_at + FRAME).saturating_duration_since(Instant::now()))
-    }
-
-    fn refresh(&mut self) -> Result<()> {
-        let is_complete = self.refresh.work(self.workspace, &mut self.painter, SLICE)?;
-        if is_complete {
-            self.draw_within(Duration::ZERO);
-            if let Some(frame) = &mut self.frame {
-                frame.update_title(self.workspace);
-            }
-            if self.is_hidden {
-                self.drawn_at = Instant::now() + POLL_INTERVAL;
-            }
-        }
+        self.draw_within(shown.next_in);
         Ok(())
     }
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.frame.is_none() {
-            let opened = Frame::open(event_loop, self.gpu.clone(), self.workspace.settings.window);
+            let opened = Frame::open(event_loop, self.gpu.clone(), self.size);
             let opened = opened.map(|frame| self.frame = Some(frame));
             self.exit_on_error(opened, event_loop);
             self.draw_within(Duration::ZERO);
@@ -183,7 +110,7 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(frame) = &mut self.frame else { return };
         if let WindowEvent::Resized(_) = event {
-            frame.note_size(&mut self.workspace.settings.window);
+            frame.note_size(&mut self.size);
         }
         match event {
             WindowEvent::RedrawRequested => {
@@ -191,65 +118,67 @@ impl ApplicationHandler for App<'_> {
                 return self.exit_on_error(drawn, event_loop);
             }
             WindowEvent::Destroyed => return event_loop.exit(),
-            WindowEvent::CloseRequested => self.workspace.perform(Command::Quit),
+            WindowEvent::CloseRequested => self.editor.perform(Command::Quit),
             WindowEvent::DroppedFile(path) if path.is_dir() => {
-                self.workspace.attempt(|workspace| workspace.browse(&path))
+                self.editor.send(Input::Browse(path))
             }
-            WindowEvent::DroppedFile(path) => {
-                self.workspace.attempt(|workspace| workspace.open(Origin::File(path), None))
-            }
-            WindowEvent::Occluded(is_hidden) => {
-                (self.is_hidden, self.drawn_at) = (is_hidden, self.drawn_at.min(Instant::now()))
-            }
+            WindowEvent::DroppedFile(path) => self.editor.send(Input::Open(Origin::File(path))),
+            WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
             event if frame.queue_event(&event) => {}
             _ => return,
         }
+        self.editor.flush();
         self.draw_within(Duration::ZERO);
     }
 
+    /// The editor has sent an update, or another thread has made a call.
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        for call in self.calls.try_iter() {
-            if let Some(command) = call.command {
-                self.workspace.perform(command);
+        let mut has_news = self.editor.receive();
+        for mut call in self.calls.try_iter() {
+            if let Some(input) = call.input.take() {
+                self.editor.send(input);
+                self.editor.flush();
             }
-            self.taken_calls.push(call);
+            let needed = if call.waits_for_the_editor { self.editor.inputs_sent() } else { 0 };
+            self.taken_calls.push((call, needed));
+            has_news = true;
         }
-        self.draw_within(Duration::ZERO);
+        if has_news {
+            self.draw_within(Duration::ZERO);
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.workspace.document.player.run.canceller().is_cancelled() || event_loop.exiting() {
+        if self.canceller.is_cancelled() || self.editor.has_stopped || event_loop.exiting() {
             return event_loop.exit();
         }
-        let mut sleep = Duration::ZERO;
-        let has_input = self.frame.as_ref().is_some_and(Frame::has_input)
-            || !self.workspace.requests.is_empty();
-        // Respond to input before doing more work. The two alternate, so a stream of input cannot
-        // starve the simulation.
-        let has_unanswered_input = (has_input || !self.taken_calls.is_empty()) && self.has_worked;
-        self.has_worked = !has_unanswered_input;
-        if !has_unanswered_input {
-            let worked = self.work().map(|may_sleep| sleep = may_sleep);
-            self.exit_on_error(worked, event_loop);
-        }
-        // A hidden window draws only to process input, so that it can still be closed.
-        let next_frame = self.next_frame.filter(|_| !self.is_hidden || has_input);
         let now = Instant::now();
-        let mut wake = now + sleep;
-        match (next_frame, &self.frame) {
-            (Some(time), _) if time > now => wake = wake.min(time),
-            (Some(_), Some(frame)) => {
-                self.next_frame = None;
-                frame.request_redraw();
+        let mut wake = now + POLL_INTERVAL;
+        if let Some(frame) = &mut self.frame {
+            // A hidden window draws only to process input, so that it can still be closed.
+            let is_wanted =
+                !self.is_hidden || frame.has_input() || !self.editor.requests.is_empty();
+            match self.next_frame {
+                Some(time) if is_wanted && time > now => wake = wake.min(time),
+                Some(_) if is_wanted => {
+                    self.next_frame = None;
+                    frame.request_redraw();
+                }
+                Some(_) if now >= self.drawn_at + POLL_INTERVAL => {
+                    self.drawn_at = now;
+                    let taken = frame.keep_up_while_hidden(&mut self.editor);
+                    self.exit_on_error(taken, event_loop);
+                }
+                _ => {}
             }
-            _ => {}
         }
-        let flow = if wake > now { ControlFlow::WaitUntil(wake) } else { ControlFlow::Poll };
-        event_loop.set_control_flow(flow);
+        event_loop.set_control_flow(ControlFlow::WaitUntil(wake));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must be dropped while the display is still connected.
-        self.frame = None;
+        if let Some(frame) = self.frame.take() {
+            frame.close(&mut self.editor);
+        }
     }
 }

@@ -3,24 +3,34 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Event, FullOutput, Key, Order, Pos2, ViewportId};
+use egui::{FullOutput, Pos2, ViewportId};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
+use super::capture::{Capture, Screenshot};
+use super::link::EditorLink;
 use super::panels::Panels;
-use super::refresh::Refresh;
+use super::routing::Router;
 use super::surface::{Scene, Surface, cannot_show};
-use super::{keys, mouse, window_attributes};
-use crate::editor::{BboxAction, Command, Gesture, Origin, Request, WindowSize, Workspace};
-use crate::error::{Error, Result};
+use super::window_attributes;
+use crate::editor::{self, Input, Origin, Request, WindowSize};
+use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::render::Pixel;
 use crate::render::live::{GridStyle, Painter};
 use crate::render::palette::Palette;
 
+/// How long a frame waits for the editor to answer the input that it has just been sent.
+const TIME_FOR_AN_ANSWER: Duration = Duration::from_millis(6);
+/// How far the camera glides in the first frame of a movement. The time since the last frame would
+/// be wrong, because the camera was at rest then.
+const FIRST_GLIDE: Duration = Duration::from_millis(16);
+
 pub(super) struct Frame {
     surface: Surface,
+    painter: Painter,
+    capture: Capture,
     input: egui_winit::State,
     window: Arc<Window>,
     context: egui::Context,
@@ -29,15 +39,16 @@ pub(super) struct Frame {
     canvas: Option<egui::Rect>,
     /// Whether two layouts in a row have given the same canvas.
     is_laid_out: bool,
-    /// Whether there has been a density map to show. Until then the window is blank.
-    has_begun: bool,
+    /// Whether the editor has been allowed a frame that has not arrived yet.
+    awaits_cells: bool,
+    /// Whether the camera was moving in the last frame.
+    was_gliding: bool,
     /// Whether presentation mode made the window full screen, and so must undo that when it ends.
     is_enlarged_to_present: bool,
     title: String,
     /// The number of frames for which input is held back while egui's layout catches up.
     frames_to_settle: u8,
-    /// Requests that need a drawn frame first: screenshots and closing.
-    waiting: Vec<Request>,
+    is_closing: bool,
 }
 
 /// What the event loop should do after a frame.
@@ -57,18 +68,21 @@ impl Frame {
         let input =
             egui_winit::State::new(context.clone(), root, &*window, scale, None, Some(largest));
         Ok(Self {
-            surface: Surface::new(gpu, window.clone())?,
+            surface: Surface::new(gpu.clone(), window.clone())?,
+            painter: Painter::new(gpu),
+            capture: Capture::default(),
             input,
             window,
             context,
             panels: Panels::default(),
             canvas: None,
             is_laid_out: false,
-            has_begun: false,
+            awaits_cells: false,
+            was_gliding: false,
             is_enlarged_to_present: false,
             title: String::new(),
             frames_to_settle: 0,
-            waiting: Vec::new(),
+            is_closing: false,
         })
     }
 
@@ -91,19 +105,14 @@ impl Frame {
         !self.input.egui_input().events.is_empty()
     }
 
-    pub fn has_layout(&self) -> bool {
-        self.is_laid_out
-    }
-
     pub fn request_redraw(&self) {
         self.window.request_redraw();
     }
 
-    pub fn update_title(&mut self, workspace: &Workspace) {
-        let title = workspace.title();
-        if title != self.title && workspace.has_been_counted && self.has_begun {
-            self.window.set_title(&title);
-            self.title = title;
+    fn update_title(&mut self, editor: &EditorLink) {
+        if let Some(title) = editor.status.title.as_ref().filter(|&title| *title != self.title) {
+            self.window.set_title(title);
+            self.title.clone_from(title);
         }
     }
 
@@ -114,43 +123,37 @@ impl Frame {
         [corner.x, corner.y].map(|at| f64::from(at.round()))
     }
 
-    /// Acts on the input, and lays out the panels.
-    pub fn lay_out(&mut self, workspace: &mut Workspace) -> FullOutput {
+    /// Acts on the input, and lays out the panels. The last frame was `elapsed` ago.
+    pub fn lay_out(&mut self, editor: &mut EditorLink, elapsed: Duration) -> FullOutput {
+        editor.receive();
+        self.handle_requests(editor);
         let mut input = self.input.take_egui_input(&self.window);
-        let mut events = std::mem::take(&mut input.events).into_iter();
-        // egui directs input by its previous layout, which is only right two frames after a dialog
-        // opens or closes.
-        if self.panels.has_dialog != workspace.dialog.is_some() {
-            self.frames_to_settle = 2;
-        }
-        let most = if self.frames_to_settle > 0 { 0 } else { usize::MAX };
+        let router = Router {
+            context: &self.context,
+            canvas: self.canvas,
+            corner: self.corner(),
+            has_dialog: self.panels.has_dialog(),
+        };
+        let is_focus_moving = self.frames_to_settle > 0 || self.is_closing;
+        let routed = router.route(std::mem::take(&mut input.events), is_focus_moving, editor);
+        input.events = routed.for_egui;
+        self.input.egui_input_mut().events.extend(routed.held);
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
-        for event in events.by_ref().take(most) {
-            let had_dialog = workspace.dialog.is_some();
-            let is_enter_or_escape =
-                matches!(event, Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. });
-            let ends_dialog = is_enter_or_escape
-                && (had_dialog
-                    || self.context.text_edit_focused()
-                    || self.context.any_popup_open());
-            if !self.route(&event, workspace) {
-                input.events.push(event);
-            }
-            // The focus is about to move. Keep the remaining events for a later frame, so that
-            // typing ahead reaches the new focus.
-            if had_dialog != workspace.dialog.is_some() || workspace.wants_to_search {
-                self.frames_to_settle = 1;
-                break;
-            }
-            if ends_dialog || workspace.bbox_action == Some(BboxAction::Select) {
-                break;
-            }
-        }
-        self.input.egui_input_mut().events.extend(events);
-        workspace.attempt(Workspace::draw_stroke);
 
-        let mut canvas = egui::Rect::NOTHING;
-        let mut output = self.context.run_ui(input, |ui| canvas = self.panels.show(ui, workspace));
+        let is_gliding = editor.status.canvas.camera.is_gliding();
+        if is_gliding {
+            let time = if self.was_gliding { elapsed } else { FIRST_GLIDE };
+            editor.send(Input::Glide(time.as_secs_f64()));
+        }
+        self.was_gliding = is_gliding;
+        editor.flush();
+        editor.await_answer(TIME_FOR_AN_ANSWER);
+
+        let (mut canvas, had_dialog) = (egui::Rect::NOTHING, self.panels.has_dialog());
+        let mut output = self.context.run_ui(input, |ui| canvas = self.panels.show(ui, editor));
+        if had_dialog != self.panels.has_dialog() {
+            self.let_the_focus_settle();
+        }
         if self.canvas.replace(canvas) != Some(canvas) {
             // A bar that wraps gets its new height only in the next frame.
             self.context.request_repaint();
@@ -159,55 +162,24 @@ impl Frame {
         }
         self.input
             .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
-        self.handle_requests(workspace);
+        editor.flush();
         output
     }
 
-    /// Passes an event to the canvas, or runs its command. Returns `true` if egui should not see
-    /// it.
-    fn route(&mut self, event: &Event, workspace: &mut Workspace) -> bool {
-        let is_free = workspace.dialog.is_none() && !self.context.any_popup_open();
-        let (corner, scale) = (self.corner(), f64::from(self.context.pixels_per_point()));
-        let move_to = |position: Pos2| {
-            let order = self.context.layer_id_at(position).map(|layer| layer.order);
-            let is_bare = matches!(order, None | Some(Order::Background | Order::Tooltip));
-            let is_within = self.canvas.is_some_and(|canvas| canvas.contains(position));
-            // Use the middle of the pixel, so that rounding cannot move it into the next cell.
-            let pixel = [(0, position.x), (1, position.y)]
-                .map(|(axis, at)| (f64::from(at) * scale + 0.01).floor() + 0.5 - corner[axis]);
-            Gesture::Move { pixel, is_over_canvas: is_free && is_bare && is_within }
-        };
-        for gesture in mouse::gestures_of(event, move_to) {
-            workspace.attempt(|workspace| workspace.handle_gesture(gesture));
-        }
-
-        // The pattern browser's search box is the only text field outside a dialog.
-        let is_free = is_free && !self.context.text_edit_focused();
-        let command = match event {
-            Event::Cut => Some(Command::Cut),
-            Event::Copy => Some(Command::Copy),
-            Event::Paste(_) => Some(Command::Paste),
-            event => keys::command_of(event),
-        };
-        let Some(command) = command.filter(|&command| is_free || command == Command::Quit) else {
-            // Hide plain keys from egui, which would move its focus on Tab and the arrows, and then
-            // treat Space as a click.
-            return is_free && matches!(event, Event::Key { modifiers, .. } if !modifiers.command);
-        };
-        workspace.attempt(Workspace::draw_stroke);
-        workspace.perform(command);
-        self.handle_requests(workspace);
-        true
+    /// egui directs input by its previous layout, which is only right two frames after a dialog
+    /// opens or closes.
+    fn let_the_focus_settle(&mut self) {
+        self.frames_to_settle = 2;
     }
 
     fn set_full_screen(&self, is_wanted: bool) {
         self.window.set_fullscreen(is_wanted.then_some(Fullscreen::Borderless(None)));
     }
 
-    /// Carries out the workspace's requests, or queues those that need a drawn frame.
-    fn handle_requests(&mut self, workspace: &mut Workspace) {
-        for request in std::mem::take(&mut workspace.requests) {
+    fn handle_requests(&mut self, editor: &mut EditorLink) {
+        for request in std::mem::take(&mut editor.requests) {
             match request {
+                Request::Close => self.is_closing = true,
                 Request::FullScreen => self.set_full_screen(self.window.fullscreen().is_none()),
                 Request::Present(is_on) => {
                     let was_small = is_on && self.window.fullscreen().is_none();
@@ -216,79 +188,116 @@ impl Frame {
                     }
                 }
                 Request::SetClipboard(text) => self.input.set_clipboard_text(text),
-                Request::GetClipboard { opens } => {
-                    workspace.attempt(|workspace| match self.input.clipboard_text() {
-                        None => Err(Error::input("the clipboard holds no text")),
-                        Some(text) if opens => workspace.open(Origin::Clipboard(text), None),
-                        Some(text) => workspace.paste(&text),
-                    })
+                Request::GetClipboard { opens } => editor.send(match self.input.clipboard_text() {
+                    None => Input::ShowError("the clipboard holds no text".into()),
+                    Some(text) if opens => Input::Open(Origin::Clipboard(text)),
+                    Some(text) => Input::Place(Origin::Clipboard(text)),
+                }),
+                Request::ShowDialog(dialog) => {
+                    self.panels.dialogs.open(dialog);
+                    self.let_the_focus_settle();
                 }
-                Request::Close | Request::Screenshot { .. } => self.waiting.push(request),
+                Request::CloseDialog => {
+                    self.panels.dialogs.close();
+                    self.let_the_focus_settle();
+                }
+                Request::DialogProblem(problem) => {
+                    self.panels.dialogs.show_problem(problem, editor)
+                }
+                Request::RulePreview(preview) => self.panels.dialogs.update_rule(preview),
+                Request::FocusSearch => {
+                    self.panels.browser.wants_focus = true;
+                    self.let_the_focus_settle();
+                }
+                Request::ShowFolder => self.panels.browser.show_folder(),
+                Request::Screenshot { path, has_panels } => {
+                    self.capture.screenshots.push(Screenshot { path, has_panels })
+                }
+                Request::StartRecording(recorder) => self.capture.recorder = Some(recorder),
+                Request::StopRecording => self.capture.stop_recording(editor),
             }
         }
+        editor.flush();
+    }
+
+    /// Gives the painter the editor's new frames.
+    fn take_cells(&mut self, editor: &mut EditorLink) -> Result<()> {
+        for frame in std::mem::take(&mut editor.frames) {
+            match frame {
+                editor::Frame::Map { density, params } => {
+                    self.painter.update(density, params)?;
+                    self.awaits_cells = false;
+                }
+                editor::Frame::History(activity) => self.painter.set_history(&activity),
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the editor make another frame of cells, if it has not been allowed one already.
+    fn ask_for_cells(&mut self, editor: &mut EditorLink) {
+        if self.is_laid_out && !std::mem::replace(&mut self.awaits_cells, true) {
+            editor.send(Input::ReadyForFrame);
+        }
+        editor.flush();
+    }
+
+    /// Keeps the title and the cells up to date without drawing anything.
+    pub fn keep_up_while_hidden(&mut self, editor: &mut EditorLink) -> Result<()> {
+        self.take_cells(editor)?;
+        self.update_title(editor);
+        self.ask_for_cells(editor);
+        Ok(())
     }
 
     /// Draws the frame that [`Self::lay_out`] prepared, and takes any screenshots and recording.
-    pub fn show(
-        &mut self,
-        output: FullOutput,
-        workspace: &mut Workspace,
-        painter: &mut Painter,
-        refresh: &Refresh,
-    ) -> Result<FrameOutcome> {
-        self.has_begun |= refresh.has_map();
-        let shapes = if self.has_begun { output.shapes } else { Vec::new() };
+    pub fn show(&mut self, output: FullOutput, editor: &mut EditorLink) -> Result<FrameOutcome> {
+        self.take_cells(editor)?;
+        let status = &editor.status;
+        // The window is blank until it has cells to show, unless they are slow to come.
+        let has_begun = status.picture.has_map || self.context.time() > 0.5;
+        let shapes = if has_begun { output.shapes } else { Vec::new() };
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
-        let rule = workspace.document.rule();
         let style = GridStyle {
-            palette: Palette::for_rule(workspace.view.style.theme, rule),
-            is_hexagonal: rule.is_hexagonal(),
-            has_lines: workspace.settings.grid_lines && !workspace.view.is_presenting,
+            palette: Palette::for_rule(status.style.theme, status.rule),
+            is_hexagonal: status.rule.is_hexagonal(),
+            has_lines: status.settings.grid_lines && !status.canvas.is_presenting,
         };
-        let camera = workspace.camera.clone();
+        let (camera, corner) = (&status.canvas.camera, self.corner());
         let mut scene =
-            Scene { painter, camera: &camera, style, corner: self.corner(), panels: &panels };
+            Scene { painter: &mut self.painter, camera, style, corner, panels: &panels };
         // A screenshot waits until the picture is final and its dialog has gone.
-        let can_take_screenshot = !self.panels.has_dialog && refresh.is_settled(workspace);
-        let screenshots = self.waiting.extract_if(.., |request| {
-            matches!(request, Request::Screenshot { .. }) && can_take_screenshot
-        });
-        let mut until_recorded = Duration::MAX;
-        let is_done = self.surface.with_textures(output.textures_delta, |surface| {
-            for request in screenshots {
-                let Request::Screenshot { path, has_panels } = request else { continue };
-                match surface.screenshot(&mut scene, &path, has_panels) {
-                    Ok(()) => workspace.show_message(format!("Saved {}", path.display())),
-                    Err(error) => workspace.show_error(error),
-                }
-                self.context.request_repaint();
+        let can_take_screenshots = status.picture.is_final && !self.panels.has_dialog();
+        let mut until_recorded = None;
+        let is_presented = self.surface.with_textures(output.textures_delta, |surface| {
+            if can_take_screenshots {
+                self.capture.take_screenshots(surface, &mut scene, editor);
             }
-            // If the recorder is not ready for a frame, draw again when it is.
-            if let Some(recorder) = &mut workspace.recorder {
-                match recorder.due_in() {
-                    Duration::ZERO => {
-                        let pixels = surface.capture_cells(&mut scene, recorder.size)?;
-                        if !recorder.add(pixels, scene.painter.colours(&style.palette)) {
-                            workspace.attempt(Workspace::stop_recording);
-                        }
-                    }
-                    wait => until_recorded = wait,
-                }
-            }
+            until_recorded = self.capture.record(surface, &mut scene, editor)?;
             surface.present(&mut scene)
         })?;
-        self.update_title(workspace);
+        self.update_title(editor);
+        self.ask_for_cells(editor);
 
-        let is_stale = !is_done
+        // Held keys need no frames of their own, because the editor's answer will bring one.
+        let is_stale = !is_presented
+            || !has_begun
             || self.frames_to_settle > 0
-            || self.has_input()
-            || !self.waiting.is_empty()
-            || !self.panels.is_current(workspace);
+            || self.has_input() && !editor.should_hold_keys()
+            || !editor.requests.is_empty()
+            || editor.status.canvas.camera.is_gliding();
         let viewport = output.viewport_output.get(&ViewportId::ROOT);
-        let wanted = viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        let wanted = viewport.map(|viewport| viewport.repaint_delay);
+        let waits = [is_stale.then_some(Duration::ZERO), wanted, until_recorded];
         Ok(FrameOutcome {
-            next_in: if is_stale { Duration::ZERO } else { wanted.min(until_recorded) },
-            closes: matches!(self.waiting[..], [Request::Close, ..]),
+            next_in: waits.into_iter().flatten().min().unwrap_or(Duration::MAX),
+            closes: self.is_closing && self.capture.screenshots.is_empty(),
         })
+    }
+
+    /// Closes the window, and hands any recording to the editor so that its file is completed.
+    pub fn close(mut self, editor: &mut EditorLink) {
+        self.capture.stop_recording(editor);
+        editor.flush();
     }
 }

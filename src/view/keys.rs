@@ -68,7 +68,8 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::Turn(Turn::Anticlockwise), "Rotate left", Typed("<")),
             entry(Command::Turn(Turn::LeftRight), "Flip sideways", Typed("x")),
             entry(Command::Turn(Turn::TopBottom), "Flip upside down", Typed("y")),
-            entry(Command::AdvanceSelection, "Advance the selection", Typed("n")),
+            entry(Command::AdvanceSelection, "Advance the selection", Typed("n.")),
+            entry(Command::RewindSelection, "Rewind the selection", Typed(",")),
             entry(Command::NextPasteMode, "Next paste mode", Typed("v")),
             entry(Command::AdoptRule, "Adopt the pasted rule", Typed("u")),
         ],
@@ -90,7 +91,7 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::GoTo, "Go to or run until…", Ctrl(Key::G)),
         ],
         &[entry(Command::Faster, "Faster", Typed("+=")), entry(Command::Slower, "Slower", Typed("-_"))],
-        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r")), entry(Command::Identify, "Identify…", Typed("i"))],
+        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r")), entry(Command::Identify, "Identify", Typed("i")), entry(Command::CopyApgcode, "Copy the apgcode", Typed("o"))],
     ] },
     Menu { title: "View", entries: &[
         &[
@@ -148,6 +149,8 @@ const OTHERS: &[MenuEntry] = &[
     entry(Command::Pan(0, 1), "", Plain(Key::ArrowDown)),
     entry(Command::Redo, "", CtrlShift(Key::Z)),
     entry(Command::Help, "", Plain(Key::F1)),
+    entry(Command::CloseIdentify, "Close this panel", Unbound),
+    entry(Command::RecoverLater, "Leave them for the next window", Unbound),
     entry(Command::DiscardRecovered, "Delete them for good", Unbound),
 ];
 

@@ -10,7 +10,7 @@ use objc2::runtime::{AnyObject, Imp, Sel};
 use objc2::{class, msg_send, sel};
 
 use super::remote::Remote;
-use crate::editor::Command;
+use crate::editor::{Command, Input};
 
 /// AppKit's `NSTerminateCancel`.
 const DO_NOT_TERMINATE: usize = 0;
@@ -21,7 +21,7 @@ type ShouldTerminate = extern "C-unwind" fn(&AnyObject, Sel, *mut AnyObject) -> 
 
 extern "C-unwind" fn should_terminate(_: &AnyObject, _: Sel, _: *mut AnyObject) -> usize {
     if let Some(window) = WINDOW.get() {
-        window.tell(Command::Quit);
+        window.tell(Input::Command(Command::Quit));
     }
     DO_NOT_TERMINATE
 }

@@ -1,44 +1,55 @@
 //! The window, which shows the [`crate::editor`] and passes input to it. All use of winit and egui
 //! is in this folder.
 //!
-//! [`Desktop::show`] runs the event loop. On one thread, [`App`] takes turns at three jobs, each
-//! for a few milliseconds, so that input is never kept waiting:
+//! [`Desktop::show`] starts the editor on a thread of its own, and runs the event loop, [`App`], on
+//! the main one. The main thread never touches a cell or a pattern file, so it is always free to
+//! answer the user. For each picture, its `Frame` does three things:
 //!
-//! 1. It advances the document.
-//! 2. It has `Refresh` fetch a density map and a population from the engine.
-//! 3. It has `Frame` handle the input, lay out the `panels`, and draw everything on the `Surface`.
+//! 1. It sends the mouse and the keys to the editor through the [`EditorLink`], and takes in the
+//!    editor's latest status and cells.
+//! 2. It lays out the `panels` from that status.
+//! 3. It draws the cells and the panels on the `Surface`.
 
-mod activity_preview;
 mod app;
+mod capture;
 mod demonstration;
+mod editor_thread;
 mod frame;
 mod keys;
+mod link;
 #[cfg(target_os = "macos")]
 mod macos;
 mod measure;
 mod mouse;
 mod panels;
-mod refresh;
 mod remote;
+mod routing;
 mod surface;
 mod window_attributes;
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+use std::thread::Builder;
 
 use winit::event_loop::EventLoop;
 
 use app::App;
 pub(crate) use demonstration::Demonstration;
+use link::EditorLink;
 use measure::Timings;
-use remote::Remote;
+use remote::{Call, Remote};
 use surface::cannot_show;
 
-use crate::editor::{Document, Origin, Outputs, Recovery, WindowSettings, Workspace};
-use crate::engine::Options;
+use crate::editor::{
+    Document, Editor, MapLimits, Origin, Outputs, Recovery, Request, WindowSettings, Workspace,
+};
+use crate::engine::{Adapter, Options};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::platform::panics::catch_panic;
+use crate::platform::task::STACK_BYTES;
 use crate::run::{Player, Run};
 
 /// Opens the GPU that draws the window. The GPU engines use the same device.
@@ -70,6 +81,8 @@ pub(crate) struct Launch {
     pub outputs: Outputs,
     /// The output files from which the pattern was loaded, and which therefore hold its start.
     pub reopened: Vec<PathBuf>,
+    /// The apgcode or the name of an object to go to, among those that the pattern leaves.
+    pub find: Option<String>,
     pub is_demonstration: bool,
     /// Whether to run the window's benchmark.
     pub measures: bool,
@@ -143,25 +156,68 @@ impl Desktop {
         if let Some(origin) = launch.unsized_pattern {
             workspace.attempt(|workspace| workspace.open(origin, None));
         }
+        if let Some(object) = launch.find {
+            workspace.attempt(|workspace| workspace.find(object));
+        }
         let (remote, calls) = Remote::new(self.0.create_proxy());
         #[cfg(target_os = "macos")]
         macos::route_quitting_to(remote.clone());
         let measurer = launch.measures.then(|| measure::start(&mut workspace, remote));
 
-        let mut app = App::new(gpu, &mut workspace, calls);
-        // Even if the display or the driver panics, the `-o` files must still be saved.
-        let outcome = match catch_panic(|| self.0.run_app(&mut app)) {
-            Ok(Ok(())) => app.failure.take().map_or(Ok(()), Err),
-            Ok(Err(why)) => Err(Error::failed(format!("the window failed: {why}"))),
-            Err(why) => Err(Error::failed(format!("the window failed: {why}"))),
-        };
-        drop(app);
+        workspace.requests.extend(workspace.dialog.take().map(Request::ShowDialog));
+        let mut editor = Editor::new(workspace, map_limits(&gpu));
+        let outcome = self.run(gpu, &mut editor, calls);
+        let mut workspace = editor.workspace;
         if let Some(folder) = &launch.own_folder {
             workspace.current_settings().save(&at_launch, folder);
         }
-        let outcome = outcome.and(workspace.document.finish_seek()).and(workspace.stop_recording());
+        let outcome = outcome.and(workspace.document.finish_seek());
         let timings = measurer.and_then(|thread| thread.join().ok().flatten());
-        workspace.document.player.run.picture = workspace.view.style.into();
+        workspace.document.player.run.picture = workspace.style.into();
         Closed { workspace, outcome, timings }
+    }
+
+    /// Runs the editor's thread and the event loop until either ends. A panic in either becomes an
+    /// error, because the `-o` files must still be saved.
+    fn run(self, gpu: Arc<Gpu>, editor: &mut Editor, calls: Receiver<Call>) -> Result<()> {
+        let ((input_sender, inputs), (updates, update_receiver)) = (channel(), channel());
+        let link = EditorLink::new(editor.status(), input_sender, update_receiver);
+        let mut app = App::new(gpu, link, editor.workspace.document.player.run.canceller(), calls);
+        let window = self.0.create_proxy();
+        let failed = |why: &dyn Display| Error::failed(format!("the window failed: {why}"));
+        let (outcome, size) = std::thread::scope(|scope| {
+            let editor = &mut *editor;
+            let serve = move || {
+                let wake = || _ = window.send_event(());
+                let served = catch_panic(|| editor_thread::serve(editor, &inputs, updates, wake));
+                wake();
+                served.unwrap_or_else(|why| Err(failed(&why)))
+            };
+            let thread = Builder::new().name("editor".into()).stack_size(STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, serve).map_err(Error::no_thread)?;
+            let shown = match catch_panic(|| self.0.run_app(&mut app)) {
+                Ok(Ok(())) => app.failure.take().map_or(Ok(()), Err),
+                Ok(Err(why)) => Err(failed(&why)),
+                Err(why) => Err(failed(&why)),
+            };
+            let size = app.size;
+            // This closes the link, which tells the editor to finish its input and stop.
+            drop(app);
+            let served = thread.join().unwrap_or_else(|_| Err(failed(&"the editor panicked")));
+            Ok::<_, Error>((shown.and(served), size))
+        })?;
+        editor.workspace.settings.window = size;
+        outcome.and(editor.workspace.failure_on_closing.take().map_or(Ok(()), Err))
+    }
+}
+
+fn map_limits(gpu: &Gpu) -> MapLimits {
+    let limits = gpu.device.limits();
+    // A software adapter takes a long time over each block.
+    let is_software = Adapter::of(gpu.found).software;
+    MapLimits {
+        longest_side: limits.max_texture_dimension_2d.into(),
+        max_bytes: limits.max_storage_buffer_binding_size,
+        max_blocks_while_running: if is_software { 250_000 } else { u64::MAX },
     }
 }

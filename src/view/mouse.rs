@@ -28,3 +28,15 @@ pub(super) fn gestures_of(event: &Event, move_to: impl Fn(Pos2) -> Gesture) -> V
         _ => Vec::new(),
     }
 }
+
+pub(super) fn is_pointer_event(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::PointerMoved(_)
+            | Event::MouseMoved(_)
+            | Event::PointerGone
+            | Event::PointerButton { .. }
+            | Event::MouseWheel { .. }
+            | Event::Zoom(_)
+    )
+}

@@ -1,14 +1,16 @@
-//! Sends commands to the window from another thread.
+//! Sends input to the window from another thread.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use winit::event_loop::EventLoopProxy;
 
-use crate::editor::Command;
+use crate::editor::Input;
 
-/// A request to the window. Without a command, it only waits for a frame.
+/// A request to the window. Without an input, it only waits for a frame.
 pub(super) struct Call {
-    pub command: Option<Command>,
+    pub input: Option<Input>,
+    /// Whether the frame must be one that shows the editor's answer. Otherwise the next one will do.
+    pub waits_for_the_editor: bool,
     reply: Sender<u64>,
 }
 
@@ -31,21 +33,26 @@ impl Remote {
         (Self { calls, window }, received)
     }
 
-    /// Sends `command` and waits for the next frame. Returns the number of generations drawn so
-    /// far, or `None` if the window has closed.
-    pub fn call(&self, command: Option<Command>) -> Option<u64> {
-        self.send(command)?.recv().ok()
+    /// Sends `input` and waits for the next frame. Returns the number of generations drawn so far,
+    /// or `None` if the window has closed.
+    pub fn call(&self, input: Option<Input>) -> Option<u64> {
+        self.send(input, false)?.recv().ok()
     }
 
-    /// Sends `command` without waiting, so the window's own thread may call this.
+    /// The same, but waits until the editor has handled all the input so far.
+    pub fn call_the_editor(&self, input: Option<Input>) -> Option<u64> {
+        self.send(input, true)?.recv().ok()
+    }
+
+    /// Sends `input` without waiting, so the window's own thread may call this.
     #[cfg(target_os = "macos")]
-    pub fn tell(&self, command: Command) {
-        self.send(Some(command));
+    pub fn tell(&self, input: Input) {
+        self.send(Some(input), false);
     }
 
-    fn send(&self, command: Option<Command>) -> Option<Receiver<u64>> {
+    fn send(&self, input: Option<Input>, waits_for_the_editor: bool) -> Option<Receiver<u64>> {
         let (reply, answer) = mpsc::channel();
-        self.calls.send(Call { command, reply }).ok()?;
+        self.calls.send(Call { input, waits_for_the_editor, reply }).ok()?;
         self.window.send_event(()).ok()?;
         Some(answer)
     }

@@ -1,6 +1,5 @@
 //! Draws a frame to the window or to a screenshot: first the cells, then egui's panels over them.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use egui::{ClippedPrimitive, TexturesDelta};
@@ -12,7 +11,7 @@ use crate::gpu::{Commands, Gpu, Pending};
 use crate::hint::{Hint, Message};
 use crate::render::live::{GridStyle, Painter, begin_render, target_texture};
 use crate::render::palette::Rgb;
-use crate::render::{Camera, Pixel, write_png};
+use crate::render::{Camera, Pixel};
 
 const WITHOUT_A_WINDOW: &str = "`lifewarp run` and `lifewarp term` work without a window";
 
@@ -105,7 +104,8 @@ impl Surface {
             // During a resize the window's size may have changed again, so an error here is
             // expected.
             let refusal = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-            self.surface.configure(&self.gpu.device, &self.config);
+            // Configuring fails if the editor's thread submits work meanwhile.
+            self.gpu.without_submissions(|| self.surface.configure(&self.gpu.device, &self.config));
             self.is_configured = pollster::block_on(refusal.pop()).is_none();
         }
         let frame = match self.is_configured.then(|| self.surface.get_current_texture()) {
@@ -153,17 +153,16 @@ impl Surface {
         encoder
     }
 
-    /// Saves a PNG of the whole window, or without `has_panels` of just the canvas.
+    /// The size and the pixels of the whole window, or without `has_panels` of just the canvas.
     pub fn screenshot(
         &mut self,
         scene: &mut Scene<'_>,
-        path: &Path,
         has_panels: bool,
-    ) -> Result<()> {
+    ) -> Result<([u32; 2], Vec<Rgb>)> {
         let size = if has_panels { self.size() } else { scene.camera.size.map(|side| side as u32) };
         let pixels =
             if has_panels { self.capture(scene, size) } else { self.capture_cells(scene, size) };
-        write_png(path, size, &pixels?)
+        Ok((size, pixels?))
     }
 
     /// Renders the cells without panels, at this size, centred on the canvas's middle.

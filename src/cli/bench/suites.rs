@@ -511,8 +511,10 @@ impl Settings {
     fn window(&self) -> Benchmark {
         const SMOOTH: &str = "frames at the slowest zoom";
         const IDLE: &str = "share of a core, paused";
-        const ANSWER: &str = "slowest answer";
-        const IN_A_STEP: &str = "the same in a tree's long steps";
+        const ANSWER: &str = "slowest answer to a pan or a zoom";
+        const WHILE_BUSY: &str = "the same while saving or changing the rule";
+        const PAUSE: &str = "slowest pause";
+        const IN_A_STEP: &str = "slowest answer in HashLife's long steps";
         // Nothing else is printed until the last round has ended.
         let windows = 3 * (self.rounds + 1);
         output::note(format!("the window opens {windows} times, for about 25 seconds each"));
@@ -528,7 +530,15 @@ impl Settings {
                 ("idle_share", IDLE, Unit::Ratio),
             ],
         ));
-        benchmark.add(processes::window(large, &[], &[("answer_seconds", ANSWER, Unit::Seconds)]));
+        benchmark.add(processes::window(
+            large,
+            &[],
+            &[
+                ("answer_seconds", ANSWER, Unit::Seconds),
+                ("busy_answer_seconds", WHILE_BUSY, Unit::Seconds),
+                ("pause_seconds", PAUSE, Unit::Seconds),
+            ],
+        ));
         // HashLife's steps are slowest on a fresh soup.
         benchmark.add(processes::window(
             self.side(1024),
@@ -537,8 +547,9 @@ impl Settings {
         ));
         benchmark.target(SMOOTH, AtLeast(20.0));
         benchmark.target(IDLE, AtMost(0.02));
-        benchmark.target(ANSWER, AtMost(0.1));
-        benchmark.target(IN_A_STEP, AtMost(0.1));
+        for answer in [ANSWER, WHILE_BUSY, PAUSE, IN_A_STEP] {
+            benchmark.target(answer, AtMost(0.05));
+        }
         benchmark
     }
 }

@@ -104,7 +104,7 @@ struct OptionsFields {
     max_memory: Option<u64>,
     expected_generations: Option<u64>,
     tuning: String,
-    prefers_gpu: bool,
+    is_drawn: bool,
 }
 
 /// A rule's text does not say whether its B0 is relative.

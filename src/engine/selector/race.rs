@@ -131,14 +131,14 @@ impl DeviceRace {
         const BUSY_GENERATIONS: u64 = 4096;
         /// Making a soup takes the CPU about as long as this many generations.
         const GENERATIONS_TO_MAKE_A_SOUP: u64 = 100;
-        if self.options.prefers_gpu && self.job.can_use_a_gpu() {
-            self.adapter = gpu::all().first();
-            let has_lost = self.remembered_winner() == Some(EngineKind::Cpu);
-            return if self.adapter.is_none() || has_lost {
-                EngineKind::Cpu
-            } else {
-                EngineKind::Gpu
-            };
+        // A window's GPU is open already, and drawing from it needs no upload.
+        if self.options.is_drawn
+            && self.job.could_fill_a_gpu()
+            && let Ok(adapter) = hardware_gpu(&self.options)
+        {
+            self.adapter = Some(adapter);
+            let guess = if self.is_integrated() { EngineKind::Cpu } else { EngineKind::Gpu };
+            return self.remembered_winner().unwrap_or(guess);
         }
         let busy = self.options.expected_generations.unwrap_or(u64::MAX).min(BUSY_GENERATIONS);
         let generations = busy + if self.is_soup { GENERATIONS_TO_MAKE_A_SOUP } else { 0 };
@@ -220,7 +220,7 @@ impl DeviceRace {
         // A pass over a huge grid takes many calls. Only a stretch of whole passes gives a true pace.
         let has_advanced = self.latest.generations > before.generations;
         // In a window, short steps wait for the drawing, and say nothing of the engine.
-        let is_paced = self.options.prefers_gpu && progress.step < 4 * MIN_TYPICAL_STEP;
+        let is_paced = self.options.is_drawn && progress.step < 4 * MIN_TYPICAL_STEP;
         if matches!(self.stage, Stage::Testing(_) | Stage::Over)
             || self.latest.seconds() < self.next_look
             || !has_advanced

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use super::format::{AnimationFormat, numbered};
@@ -19,6 +20,8 @@ use crate::render::picture::write_png;
 const FPS: u32 = 25;
 /// A pause in which nothing changes is cut to this many frames.
 const MAX_HOLD_FRAMES: u32 = FPS;
+/// While this many screenshots wait for the writer, no more are taken.
+const MAX_BACKLOG: usize = 8;
 
 /// An image of the canvas.
 struct Screenshot {
@@ -27,6 +30,8 @@ struct Screenshot {
     colours: [Rgb; 256],
     /// The number of frames for which the image is shown.
     frames: u32,
+    /// A clone of [`Recorder::backlog`], which counts this screenshot until it has been written.
+    _in_backlog: Arc<()>,
 }
 
 /// Sends screenshots to a background thread, which encodes them.
@@ -35,7 +40,9 @@ pub(crate) struct Recorder {
     pub size: [u32; 2],
     /// The newest screenshot and its start time. It is held back until its duration is known.
     last: Option<(Screenshot, Instant)>,
-    shots: SyncSender<Screenshot>,
+    shots: Sender<Screenshot>,
+    /// Its number of owners tells how many screenshots exist.
+    backlog: Arc<()>,
     writing: BackgroundTask<()>,
 }
 
@@ -54,8 +61,7 @@ impl Recorder {
             Ffmpeg::check_size(size)?;
         }
         check_writable(&path)?;
-        // If the writer falls behind, the window waits for it.
-        let ((shots, received), own) = (sync_channel(8), path.clone());
+        let ((shots, received), own) = (channel(), path.clone());
         let writing = BackgroundTask::start(move |_| match format {
             AnimationFormat::Gif => write_atomically(&own, |out| write_gif(&received, size, out)),
             AnimationFormat::Mp4 | AnimationFormat::WebM => {
@@ -66,11 +72,14 @@ impl Recorder {
                 write_png(&name, size, &shot.pixels)
             }),
         })?;
-        Ok(Self { path, size, last: None, shots, writing })
+        Ok(Self { path, size, last: None, shots, backlog: Arc::default(), writing })
     }
 
     /// The time until the next frame is due.
     pub fn due_in(&self) -> Duration {
+        if Arc::strong_count(&self.backlog) > MAX_BACKLOG {
+            return Self::FRAME;
+        }
         let Some((_, began)) = &self.last else { return Duration::ZERO };
         Self::FRAME.saturating_sub(began.elapsed())
     }
@@ -82,7 +91,8 @@ impl Recorder {
             return true;
         }
         let began = self.send_last();
-        self.last = began.map(|began| (Screenshot { pixels, colours, frames: 1 }, began));
+        let shot = Screenshot { pixels, colours, frames: 1, _in_backlog: self.backlog.clone() };
+        self.last = began.map(|began| (shot, began));
         began.is_some()
     }
 
@@ -121,7 +131,7 @@ fn write_video(
 fn write_gif(shots: &Receiver<Screenshot>, size: [u32; 2], out: &mut dyn Write) -> Written {
     let mut gif = GifWriter::new(out, size, &[])?;
     let mut nearest = Quantiser::new([[0; 3]; 256]);
-    for Screenshot { pixels, colours, frames } in shots {
+    for Screenshot { pixels, colours, frames, .. } in shots {
         if nearest.colours != colours {
             nearest = Quantiser::new(colours);
         }

@@ -6,10 +6,10 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::colour_pass::{ColourParams, ColourPass, ColouredMap};
 use super::passes::{Fragment, RenderPasses, colour_table};
-use crate::engine::{Density, DeviceMap};
+use crate::engine::Density;
 use crate::error::Result;
 use crate::gpu::{Gpu, shader};
-use crate::life::{Blocks, Point, Rect};
+use crate::life::Point;
 use crate::render::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Rgb};
 use crate::render::{ActivityBuffer, Camera};
 
@@ -61,20 +61,6 @@ impl Painter {
             passes: RenderPasses::new(gpu),
             colour_pass: ColourPass::default(),
         }
-    }
-
-    /// An empty density map of these blocks, cut down to the GPU's limits if need be.
-    pub fn blank_density(&self, Blocks { level, rect }: Blocks) -> Density {
-        let limits = self.passes.gpu.device.limits();
-        // Align the left edge to a group of blocks, so that a group more often lies within one
-        // texel of the engine's tiles.
-        let spare = rect.x.rem_euclid(DeviceMap::GROUP as i64);
-        let longest = u64::from(limits.max_texture_dimension_2d);
-        let width = (rect.width + spare as u64).min(longest);
-        let max_rows =
-            limits.max_storage_buffer_binding_size / (4 * width.next_multiple_of(DeviceMap::GROUP));
-        let height = rect.height.min(longest).min(max_rows);
-        Density::new(Blocks { level, rect: Rect::new(rect.x - spare, rect.y, width, height) })
     }
 
     /// Colours `density`, and makes it the map that [`Self::paint`] draws.

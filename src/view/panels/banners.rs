@@ -2,19 +2,21 @@
 
 use std::time::Instant;
 
-use egui::{Align2, Area, Frame, Id, Label, Stroke, Ui, vec2};
+use egui::{Align2, Area, Frame, Id, Label, Stroke, StrokeKind, TextStyle, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::style::{accent, button, sentence};
-use crate::editor::{Command, Message, PasteMode, Workspace};
+use crate::editor::{Command, Message, PasteMode};
 use crate::life::Turn;
+use crate::view::link::EditorLink;
 
 /// The buttons that apply both to a selection and to a pattern being placed.
-const SELECTION_BUTTONS: [(Icon, Command); 6] = [
+const SELECTION_BUTTONS: [(Icon, Command); 7] = [
     (icons::ANTICLOCKWISE, Command::Turn(Turn::Anticlockwise)),
     (icons::CLOCKWISE, Command::Turn(Turn::Clockwise)),
     (icons::LEFT_RIGHT, Command::Turn(Turn::LeftRight)),
     (icons::TOP_BOTTOM, Command::Turn(Turn::TopBottom)),
+    (icons::STEP_BACK, Command::RewindSelection),
     (icons::STEP, Command::AdvanceSelection),
     (icons::CLOSE, Command::Cancel),
 ];
@@ -40,27 +42,28 @@ fn banner(
 }
 
 /// Shows the actions for the pattern being placed, the selection, or edits that can be recovered.
-pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
-    let selection_buttons = |ui: &mut Ui, workspace: &mut Workspace| {
+pub(super) fn actions(ui: &Ui, canvas: egui::Rect, editor: &EditorLink) {
+    let selection_buttons = |ui: &mut Ui, editor: &EditorLink| {
         for (icon, command) in SELECTION_BUTTONS {
-            icons::button(ui, workspace, icon, command);
+            icons::button(ui, editor, icon, command);
         }
     };
-    if workspace.floating.is_some() {
-        let offered = workspace.pasted_rule();
+    if editor.status.canvas.floating.is_some() {
+        let offered = editor.status.pasted_rule;
         banner(ui, canvas, ("placing", offered), |ui| {
             ui.add(Label::new("Click to place").extend())
                 .on_hover_text("With Shift, again and again");
             for mode in PasteMode::ALL {
-                button(ui, workspace, format!("{mode:?}"), Command::PasteBy(mode));
+                button(ui, editor, format!("{mode:?}"), Command::PasteBy(mode));
             }
             if let Some(rule) = offered {
                 let text = egui::RichText::new(format!("Use its rule, {:.24}", rule.to_string()));
-                button(ui, workspace, text.color(ui.visuals().warn_fg_color), Command::AdoptRule);
+                button(ui, editor, text.color(ui.visuals().warn_fg_color), Command::AdoptRule);
             }
-            selection_buttons(ui, workspace);
+            selection_buttons(ui, editor);
         });
-    } else if let Some(selection) = workspace.selection.filter(|_| !workspace.pointer.is_dragging())
+    } else if let Some(selection) =
+        editor.status.canvas.selection.filter(|_| !editor.status.canvas.pointer.is_dragging())
     {
         let size = format!("{} × {}", selection.width, selection.height);
         banner(ui, canvas, ("selection", size.len()), |ui| {
@@ -72,27 +75,26 @@ pub(super) fn actions(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
                 ("Fill", Command::RandomFill),
                 ("Identify", Command::Identify),
             ] {
-                button(ui, workspace, text, command);
+                button(ui, editor, text, command);
             }
-            selection_buttons(ui, workspace);
+            selection_buttons(ui, editor);
         });
-    } else if let Some(orphan) = &workspace.recovery.orphan {
-        let text = format!(
-            "A window ended with unsaved edits to {:.40}, at generation {}.",
-            orphan.name, orphan.generation
-        );
+    } else if let Some(text) = &editor.status.recoverable {
         banner(ui, canvas, ("recovery", text.len()), |ui| {
             ui.label(text);
-            button(ui, workspace, "Recover", Command::Recover);
-            button(ui, workspace, "Discard", Command::DiscardRecovered);
-            workspace.recovery.orphan.take_if(|_| ui.button("Later").clicked());
+            button(ui, editor, "Recover", Command::Recover);
+            button(ui, editor, "Discard", Command::DiscardRecovered);
+            button(ui, editor, "Later", Command::RecoverLater);
         });
     }
 }
 
-pub(super) fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
-    workspace.message.take_if(|message| message.until.is_some_and(|until| until <= Instant::now()));
-    let Some(Message { text, until }) = &workspace.message else { return };
+/// Shows the editor's message, or else the forecast for the pattern being placed.
+pub(super) fn message(ui: &Ui, canvas: egui::Rect, editor: &EditorLink) {
+    let is_current = |message: &&Message| message.until.is_none_or(|until| until > Instant::now());
+    let Some(Message { text, until }) = editor.status.message.as_ref().filter(is_current) else {
+        return forecast(ui, canvas, editor);
+    };
     if let Some(until) = until {
         ui.ctx().request_repaint_after(until.saturating_duration_since(Instant::now()));
     }
@@ -105,6 +107,26 @@ pub(super) fn message(ui: &Ui, canvas: egui::Rect, workspace: &mut Workspace) {
         frame.show(ui, |ui| ui.label(sentence(text)));
     });
     if shown.response.on_hover_text("Dismiss  (Esc)").clicked() {
-        workspace.message = None;
+        editor.perform(Command::DismissMessage);
     }
+}
+
+/// The forecast is only painted, and is no control, so that a click through it still places the
+/// pattern.
+fn forecast(ui: &Ui, canvas: egui::Rect, editor: &EditorLink) {
+    let Some(forecast) = editor.status.current_forecast() else { return };
+    let (painter, visuals) = (ui.painter_at(canvas), ui.visuals());
+    let (text, font) =
+        (format!("Forecast:  {}", forecast.text), TextStyle::Body.resolve(ui.style()));
+    let text = painter.layout(text, font, visuals.text_color(), canvas.width() - 48.0);
+    let place =
+        Align2::CENTER_BOTTOM.anchor_size(canvas.center_bottom() - vec2(0.0, 22.0), text.size());
+    painter.rect(
+        place.expand(9.0),
+        6.0,
+        visuals.window_fill,
+        visuals.window_stroke,
+        StrokeKind::Inside,
+    );
+    painter.galley(place.min, text, visuals.text_color());
 }

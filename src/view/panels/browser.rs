@@ -9,9 +9,10 @@ use egui::{
 
 use super::previews::{self, Preview, Previews};
 use super::style::WHOLE_TEXTURE;
-use crate::editor::{BrowserItem, BrowserTab, Origin, Purpose, Workspace};
+use crate::editor::{BrowserItem, BrowserTab, Command, Input, Origin};
 use crate::error::printable;
 use crate::platform::task::BackgroundTask;
+use crate::view::link::EditorLink;
 
 const ROW_HEIGHT: f32 = previews::SIZE.y + 6.0;
 const TABS: [(&str, BrowserTab); 4] = [
@@ -32,9 +33,12 @@ struct Query {
 /// The browser's cached listing and previews. Closing the panel drops them, so reopening it rereads
 /// the disk.
 #[derive(Default)]
-pub(super) struct Browser {
+pub(in crate::view) struct Browser {
     /// The text in the search box.
     typed: String,
+    /// Whether the search box should take the focus.
+    pub wants_focus: bool,
+    tab: BrowserTab,
     /// Whether a listing has been started for `folder`.
     has_asked: bool,
     folder: Option<PathBuf>,
@@ -59,62 +63,70 @@ impl RowAction {
         if matches!(origin, Origin::BuiltIn(_)) { Self::Place } else { Self::Open }
     }
 
-    fn apply(self, workspace: &mut Workspace, origin: &Origin) {
-        workspace.attempt(|workspace| match self {
-            Self::Open => workspace.open(origin.clone(), None),
-            Self::Place => workspace.load_floating(origin),
+    fn apply(self, editor: &EditorLink, origin: &Origin) {
+        editor.send(match self {
+            Self::Open => Input::Open(origin.clone()),
+            Self::Place => Input::Place(origin.clone()),
         });
     }
 }
 
 impl Browser {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+    pub fn show_folder(&mut self) {
+        (self.tab, self.typed) = (BrowserTab::Folder, String::new());
+    }
+
+    /// Drops everything but the choice of tab, because the panel has closed.
+    pub fn forget(&mut self) {
+        *self = Self { tab: self.tab, ..Self::default() };
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, editor: &EditorLink) {
         ui.add_space(6.0);
         let field =
             TextEdit::singleline(&mut self.typed).hint_text("Search all the patterns").margin(5);
         let field = ui.add(field.desired_width(f32::INFINITY));
-        if std::mem::take(&mut workspace.wants_to_search) {
+        if std::mem::take(&mut self.wants_focus) {
             self.typed.clear();
             field.request_focus();
         }
-        self.tabs(ui, workspace);
-        self.update_rows(ui, workspace);
+        self.tabs(ui, editor);
+        self.update_rows(ui, editor);
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if let Some(first) = self.rows.first().filter(|_| is_entered) {
-            RowAction::usual(&first.origin).apply(workspace, &first.origin);
+            RowAction::usual(&first.origin).apply(editor, &first.origin);
         }
         if self.rows.is_empty() {
-            ui.weak(self.why_empty(workspace.tab));
+            ui.weak(self.why_empty(self.tab));
         }
 
         ui.spacing_mut().item_spacing.y = 2.0;
-        let area =
-            ScrollArea::vertical().id_salt((&self.typed, workspace.tab as u8)).auto_shrink(false);
+        let area = ScrollArea::vertical().id_salt((&self.typed, self.tab as u8)).auto_shrink(false);
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
             for listing in &self.rows[rows] {
-                let preview = self.previews.of(ui, &listing.origin, workspace.view.style.theme);
+                let preview = self.previews.of(ui, &listing.origin, editor.status.style.theme);
                 if let Some(action) = row(ui, listing, preview) {
-                    action.apply(workspace, &listing.origin);
+                    action.apply(editor, &listing.origin);
                 }
             }
         });
     }
 
-    fn tabs(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+    fn tabs(&mut self, ui: &mut Ui, editor: &EditorLink) {
         ui.horizontal_wrapped(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 7.0);
             for (name, tab) in TABS {
-                let is_shown = workspace.tab == tab && self.typed.is_empty();
+                let is_shown = self.tab == tab && self.typed.is_empty();
                 if ui.selectable_label(is_shown, name).clicked() {
-                    (workspace.tab, self.typed) = (tab, String::new());
+                    (self.tab, self.typed) = (tab, String::new());
                 }
             }
         });
-        if workspace.tab == BrowserTab::Folder && self.typed.is_empty() {
+        if self.tab == BrowserTab::Folder && self.typed.is_empty() {
             let name = self.folder.as_ref().map(|folder| printable(&folder.to_string_lossy()));
             if ui.add(Button::new(name.unwrap_or("Choose a folder…".into())).truncate()).clicked()
             {
-                workspace.ask_for_file(Purpose::Folder);
+                editor.perform(Command::ChooseFolder);
             }
         }
     }
@@ -130,9 +142,9 @@ impl Browser {
     }
 
     /// Updates the rows from the disk listing, the tab and the search words.
-    fn update_rows(&mut self, ui: &Ui, workspace: &Workspace) {
-        if !self.has_asked || self.folder != workspace.settings.folder {
-            (self.has_asked, self.folder) = (true, workspace.settings.folder.clone());
+    fn update_rows(&mut self, ui: &Ui, editor: &EditorLink) {
+        if !self.has_asked || self.folder != editor.status.settings.folder {
+            (self.has_asked, self.folder) = (true, editor.status.settings.folder.clone());
             let folder = self.folder.clone();
             let list = move |canceller| Ok(BrowserItem::on_disk(folder, &canceller));
             self.listing = BackgroundTask::start(list).ok();
@@ -143,8 +155,9 @@ impl Browser {
             ui.ctx().request_repaint_after(Duration::from_millis(50));
         }
 
-        let (words, recent) = (self.typed.trim().to_lowercase(), workspace.settings.recent.clone());
-        let query = Query { words, tab: workspace.tab, recent };
+        let (words, recent) =
+            (self.typed.trim().to_lowercase(), editor.status.settings.recent.clone());
+        let query = Query { words, tab: self.tab, recent };
         if self.query.as_ref() == Some(&query) {
             return;
         } else if self.query.as_ref().is_some_and(|before| before.recent != query.recent) {

@@ -2,71 +2,107 @@
 
 use egui::{Id, Key, Modal, RichText, Ui};
 
-use super::fields::{Pressed, choices, conclude, main_field};
+use super::fields::{Pressed, Reaction, choices, conclude, main_field};
 use super::file_dialog::FileDialog;
+use super::forms;
+use super::rule_dialog::{self, RuleDialog};
 use super::style::{accent, sentence};
-use super::{forms, identity};
-use crate::editor::{Dialog, DialogOutcome, DoesNotFitForm, Origin, SaveForm, Workspace};
-use crate::error::{Result, printable};
+use crate::editor::{Answer, Dialog, DoesNotFitForm, Input, Origin, RulePreview, SaveForm};
+use crate::error::printable;
 use crate::generation::Generation;
 use crate::life::{Rect, Universe};
+use crate::simulation::Notes;
 use crate::view::keys::MENUS;
+use crate::view::link::EditorLink;
 
-pub(super) fn show(ui: &Ui, workspace: &mut Workspace, files: &mut FileDialog) {
-    if !matches!(workspace.dialog, Some(Dialog::File(_))) {
-        *files = FileDialog::default();
+/// The open dialog, with what the user has typed into it.
+#[derive(Default)]
+pub(in crate::view) struct Dialogs {
+    open: Option<Dialog>,
+    /// Why the last answer was refused.
+    problem: Option<String>,
+    files: FileDialog,
+    rules: RuleDialog,
+}
+
+impl Dialogs {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
     }
-    let Some(mut dialog) = workspace.dialog.take() else { return };
-    let id = Id::unique(std::mem::discriminant(&dialog));
-    let problem_id = id.with("problem");
-    let frame = egui::Frame::popup(ui.style()).inner_margin(16);
-    let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
-        let wanted: f32 = match dialog {
-            Dialog::Help => 1000.0,
-            Dialog::Notes => 680.0,
-            _ => 460.0,
-        };
-        ui.set_width(wanted.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
-        let tallest = ui.ctx().content_rect().height() - 48.0;
-        let area = egui::ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
-        let form = area.show(ui, |ui| match &mut dialog {
-            Dialog::File(form) => files.show(ui, workspace, form),
-            Dialog::Rule(form) => forms::rule_and_grid(ui, workspace, form),
-            Dialog::GoTo(form) => forms::go_to(ui, workspace, form),
-            Dialog::Fill => forms::fill(ui, workspace),
-            Dialog::Identify(task) => Ok(identity::show(ui, workspace, task)),
-            Dialog::Save(form) => save(ui, workspace, form),
-            Dialog::NeedsSize { origin, why, size } => needs_size(ui, workspace, origin, why, size),
-            Dialog::DoesNotFit(form) => does_not_fit(ui, workspace, form),
-            Dialog::Notes => Ok(notes(ui, workspace)),
-            Dialog::Help => Ok(help(ui)),
-        });
-        // An error is shown in the dialog, which stays open so that the user can correct it.
-        let outcome = form.inner.unwrap_or_else(|error| {
-            ui.data_mut(|data| data.insert_temp(problem_id, sentence(&error.to_string())));
-            DialogOutcome::Stay
-        });
-        if let Some(problem) = ui.data(|data| data.get_temp::<String>(problem_id)) {
-            ui.label(RichText::new(problem).color(ui.visuals().warn_fg_color));
+
+    pub fn open(&mut self, dialog: Dialog) {
+        (self.open, self.problem) = (Some(dialog), None);
+    }
+
+    pub fn close(&mut self) {
+        *self = Self::default();
+    }
+
+    /// Shows the problem in the dialog, or as a message if the dialog has been closed meanwhile.
+    pub fn show_problem(&mut self, problem: String, editor: &EditorLink) {
+        match self.open {
+            Some(_) => self.problem = Some(sentence(&problem)),
+            None => editor.send(Input::ShowError(problem)),
         }
-        outcome
-    });
-    // While the system's picker is open, a click outside the dialog must not close it and lose the
-    // choice.
-    let is_stray = files.is_picking() && shown.backdrop_response.clicked();
-    if shown.inner == DialogOutcome::Stay && (is_stray || !shown.should_close()) {
-        workspace.dialog.get_or_insert(dialog);
-    } else {
-        ui.data_mut(|data| data.remove::<String>(problem_id));
-        ui.ctx().request_repaint();
+    }
+
+    /// Takes the editor's view of the rule dialog, unless the user has changed the form since.
+    pub fn update_rule(&mut self, preview: RulePreview) {
+        if let Some(Dialog::Rule(shown)) = &mut self.open
+            && shown.form == preview.form
+        {
+            (*shown, self.problem) = (preview, None);
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &Ui, editor: &EditorLink) {
+        let Some(dialog) = &mut self.open else { return };
+        let id = Id::unique(std::mem::discriminant(dialog));
+        let frame = egui::Frame::popup(ui.style()).inner_margin(16);
+        let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
+            let wanted: f32 = match dialog {
+                Dialog::Help => 1000.0,
+                Dialog::Notes(_) => 680.0,
+                Dialog::Rule(_) => rule_dialog::WIDTH + 8.0,
+                _ => 460.0,
+            };
+            ui.set_width(wanted.min(ui.ctx().content_rect().width() - 40.0).max(60.0));
+            let tallest = ui.ctx().content_rect().height() - 48.0;
+            let area =
+                egui::ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
+            let form = area.show(ui, |ui| match dialog {
+                Dialog::File(form) => self.files.show(ui, form),
+                Dialog::Rule(preview) => self.rules.show(ui, editor, preview),
+                Dialog::GoTo(form) => forms::go_to(ui, form),
+                Dialog::Fill(form) => forms::fill(ui, form),
+                Dialog::Save(form) => save(ui, form),
+                Dialog::NeedsSize { origin, why, size } => needs_size(ui, origin, why, size),
+                Dialog::DoesNotFit(form) => does_not_fit(ui, form, editor.status.universe),
+                Dialog::Notes(shown) => notes(ui, shown),
+                Dialog::Help => help(ui),
+            });
+            if let Some(problem) = &self.problem {
+                ui.label(RichText::new(problem).color(ui.visuals().warn_fg_color));
+            }
+            form.inner
+        });
+        // While the system's picker is open, a click outside the dialog must not close it and lose
+        // the choice.
+        let is_stray = self.files.is_picking() && shown.backdrop_response.clicked();
+        let is_dismissed = !is_stray && shown.should_close();
+        match shown.inner {
+            Reaction::Answer(answer) => editor.send(Input::Answer(answer)),
+            Reaction::Nothing if !is_dismissed => {}
+            Reaction::Nothing | Reaction::Close => self.close(),
+        }
     }
 }
 
 /// Asks whether to save, and which version.
-fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<DialogOutcome> {
-    let SaveForm { versions, saving } = form;
-    let name = workspace.save_target(saving).map_or(workspace.name(), |target| target.name);
-    let has_edits = workspace.document.has_unsaved_edits();
+fn save(ui: &mut Ui, form: &mut SaveForm) -> Reaction {
+    let SaveForm { name, has_edits, versions, targets, saving } = form;
+    let has_edits = *has_edits;
+    let name = targets.iter().flatten().next().map_or(&*name, |target| &target.name);
     ui.heading(match saving.then {
         Some(_) if has_edits => format!("Save your edits to {name}?"),
         Some(_) => format!("Which generation should {name} keep?"),
@@ -82,7 +118,8 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<D
             ui.radio_value(&mut saving.version, version.clone(), text);
         }
     }
-    let target = workspace.save_target(saving);
+    let place = versions.iter().position(|version| version.is_like(&saving.version));
+    let target = &targets[place.unwrap_or(0)];
     let replaced =
         target.as_ref().and_then(|target| target.replaced.as_ref()).map(Generation::brief);
     match &replaced {
@@ -100,40 +137,29 @@ fn save(ui: &mut Ui, workspace: &mut Workspace, form: &mut SaveForm) -> Result<D
     others.extend(saving.then.is_some().then_some(("Discard  (D)", Pressed::Discard)));
     let discards = ui.input(|input| input.key_pressed(Key::D)).then_some(Pressed::Discard);
     match (choices(ui, accept, &others).or(discards), saving.then.clone()) {
-        (None, _) | (Some(Pressed::Discard), None) => return Ok(DialogOutcome::Stay),
-        (Some(Pressed::Discard), Some(by)) => workspace.replace_now(by)?,
-        (Some(Pressed::Cancel), _) => {}
+        (None, _) | (Some(Pressed::Discard), None) => Reaction::Nothing,
+        (Some(Pressed::Discard), Some(by)) => Reaction::Answer(Answer::Discard(by)),
+        (Some(Pressed::Cancel), _) => Reaction::Close,
         (Some(pressed), _) => {
             let wants_a_name = (pressed == Pressed::Accept) == replaced.is_some();
-            workspace.save_version(saving.clone(), wants_a_name)?
+            Reaction::Answer(Answer::Save { saving: saving.clone(), wants_a_name })
         }
     }
-    Ok(DialogOutcome::Close)
 }
 
 /// Offers a torus for a pattern that cannot open without a grid size.
-fn needs_size(
-    ui: &mut Ui,
-    workspace: &mut Workspace,
-    origin: &Origin,
-    why: &str,
-    size: &mut String,
-) -> Result<DialogOutcome> {
+fn needs_size(ui: &mut Ui, origin: &Origin, why: &str, size: &mut String) -> Reaction {
     ui.heading("This pattern needs a size");
     ui.label(format!("{}.", sentence(why)));
     ui.label("It can be opened on a torus of this size:");
     main_field(ui, size, "WxH");
-    conclude(ui, "Open", || workspace.open(origin.clone(), Some(size.parse()?)))
+    conclude(ui, "Open", || Answer::OpenWithSize(origin.clone(), size.clone()))
 }
 
 /// Asks what to do with a pasted pattern that crosses the grid's edge.
-fn does_not_fit(
-    ui: &mut Ui,
-    workspace: &mut Workspace,
-    form: &DoesNotFitForm,
-) -> Result<DialogOutcome> {
+fn does_not_fit(ui: &mut Ui, form: &DoesNotFitForm, universe: Universe) -> Reaction {
     ui.heading("It does not fit there");
-    let (Rect { width, height, .. }, grid) = (form.frame, workspace.document.universe().describe());
+    let (Rect { width, height, .. }, grid) = (form.frame, universe.describe());
     ui.label(format!("Its {width} × {height} cells reach over the edge of the {grid}."));
     let endless = form.can_be_endless.then_some(Universe::INFINITE);
     let mut grids = endless.into_iter().chain(form.larger);
@@ -145,22 +171,17 @@ fn does_not_fit(
     let mut others = Vec::from_iter(growing.as_deref().map(|text| (text, Pressed::Other)));
     others.extend(best.map(|_| ("Cut it off", Pressed::Discard)));
     let grid = match choices(ui, &accept, &others) {
-        None => return Ok(DialogOutcome::Stay),
-        Some(Pressed::Cancel) => return Ok(DialogOutcome::Close),
+        None => return Reaction::Nothing,
+        Some(Pressed::Cancel) => return Reaction::Close,
         Some(Pressed::Accept) => best,
         Some(Pressed::Other) => other,
         Some(Pressed::Discard) => None,
     };
-    match grid {
-        Some(grid) => workspace.enlarge_grid(grid)?,
-        None => workspace.place_what_fits(form.middle, false)?,
-    }
-    Ok(DialogOutcome::Close)
+    Reaction::Answer(grid.map_or(Answer::CutOff(form.middle), Answer::Enlarge))
 }
 
-fn notes(ui: &mut Ui, workspace: &Workspace) -> DialogOutcome {
-    let notes = &workspace.document.player.run.simulation.start().notes;
-    ui.heading(notes.name.as_deref().map_or(workspace.name(), printable));
+fn notes(ui: &mut Ui, notes: &Notes) -> Reaction {
+    ui.heading(printable(notes.name.as_deref().unwrap_or_default()));
     if let Some(author) = &notes.author {
         ui.label(RichText::new(printable(author)).color(accent(ui)));
     }
@@ -183,13 +204,13 @@ fn notes(ui: &mut Ui, workspace: &Workspace) -> DialogOutcome {
 }
 
 /// Shows a Close button, which any of `keys` also presses.
-fn close_button(ui: &mut Ui, keys: &[Key]) -> DialogOutcome {
+fn close_button(ui: &mut Ui, keys: &[Key]) -> Reaction {
     let is_clicked = ui.button("Close").clicked();
     let is_dismissed = ui.input(|input| keys.iter().any(|&key| input.key_pressed(key)));
-    if is_clicked || is_dismissed { DialogOutcome::Close } else { DialogOutcome::Stay }
+    if is_clicked || is_dismissed { Reaction::Close } else { Reaction::Nothing }
 }
 
-fn help(ui: &mut Ui) -> DialogOutcome {
+fn help(ui: &mut Ui) -> Reaction {
     ui.heading("Keys and mouse");
     ui.label("A left drag draws, or erases if it starts on a live cell; with Shift it selects. A right or middle drag pans, as the arrows do, and the wheel zooms. Shift with an arrow nudges the selection, and a digit picks the state to draw. Click or drag in the graph to go to a generation. Drop a file on the window to open it.");
     let entries = MENUS.iter().flat_map(|menu| menu.entries).flat_map(|group| *group);

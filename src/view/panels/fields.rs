@@ -3,8 +3,15 @@
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Key, Layout, TextEdit, Ui};
 
-use crate::editor::DialogOutcome;
-use crate::error::Result;
+use crate::editor::Answer;
+
+/// What the user did to a dialog in this frame, if anything.
+pub(super) enum Reaction {
+    Nothing,
+    Close,
+    /// The editor closes the dialog once it has carried out the answer.
+    Answer(Answer),
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pressed {
@@ -17,17 +24,13 @@ pub(super) enum Pressed {
 
 /// Shows a dialog's row of buttons, and returns the one that was pressed.
 pub(super) fn choices(ui: &mut Ui, accept: &str, others: &[(&str, Pressed)]) -> Option<Pressed> {
-    button_row(ui, &[&[(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)], others].concat())
-}
-
-/// Like [`choices`], with only these buttons, from right to left.
-pub(super) fn button_row(ui: &mut Ui, buttons: &[(&str, Pressed)]) -> Option<Pressed> {
+    let buttons = [&[(accept, Pressed::Accept), ("Cancel", Pressed::Cancel)], others].concat();
     // Enter accepts, unless another button has the focus: its click overrides this below.
     let mut choice = ui.input(|input| input.key_pressed(Key::Enter)).then_some(Pressed::Accept);
     ui.add_space(8.0);
     let row = egui::vec2(ui.available_width(), 26.0);
     ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
-        for &(text, meaning) in buttons {
+        for (text, meaning) in buttons {
             let button = Button::new(text).selected(meaning == Pressed::Accept);
             if ui.add(button.min_size(egui::vec2(76.0, 26.0))).clicked() {
                 choice = Some(meaning);
@@ -37,16 +40,12 @@ pub(super) fn button_row(ui: &mut Ui, buttons: &[(&str, Pressed)]) -> Option<Pre
     choice
 }
 
-/// Shows an accept button and Cancel, and calls `accept` if the first is pressed.
-pub(super) fn conclude(
-    ui: &mut Ui,
-    text: &str,
-    accept: impl FnOnce() -> Result<()>,
-) -> Result<DialogOutcome> {
+/// Shows an accept button and Cancel, and gives the `answer` if the first is pressed.
+pub(super) fn conclude(ui: &mut Ui, text: &str, answer: impl FnOnce() -> Answer) -> Reaction {
     match choices(ui, text, &[]) {
-        None => Ok(DialogOutcome::Stay),
-        Some(Pressed::Accept) => accept().map(|()| DialogOutcome::Close),
-        Some(_) => Ok(DialogOutcome::Close),
+        None => Reaction::Nothing,
+        Some(Pressed::Accept) => Reaction::Answer(answer()),
+        Some(_) => Reaction::Close,
     }
 }
 

@@ -8,9 +8,9 @@ use std::time::Duration;
 use egui::{Label, Ui};
 use rfd::{AsyncFileDialog, FileHandle};
 
-use super::fields::{Pressed, choices, main_field};
-use crate::editor::{DialogOutcome, FileForm, Purpose, Workspace};
-use crate::error::{Result, printable};
+use super::fields::{Pressed, Reaction, choices, main_field};
+use crate::editor::{Answer, FileForm, Purpose};
+use crate::error::printable;
 
 /// A Linux desktop may have no picker, which we cannot tell from a cancelled one. There the text
 /// field stays open after the picker closes.
@@ -27,12 +27,7 @@ pub(super) struct FileDialog {
 }
 
 impl FileDialog {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        workspace: &mut Workspace,
-        form: &mut FileForm,
-    ) -> Result<DialogOutcome> {
+    pub fn show(&mut self, ui: &mut Ui, form: &mut FileForm) -> Reaction {
         // A screenshot has an option to set before the picker opens.
         let is_picker_first = !matches!(form.purpose, Purpose::Screenshot { .. });
         let pressed = fields(ui, form);
@@ -45,17 +40,15 @@ impl FileDialog {
         match (self.picked(ui), pressed) {
             (Poll::Ready(Some(path)), _) => {
                 // The picker has already asked about overwriting the file.
-                form.to_replace = Some(path.clone());
-                let outcome = workspace.take_file(form, path);
-                form.to_replace.take_if(|_| outcome.is_err());
-                outcome
+                let confirmed = FileForm { to_replace: Some(path.clone()), ..form.clone() };
+                Reaction::Answer(Answer::File(confirmed, path))
             }
-            (Poll::Ready(None), _) if ALWAYS_HAS_A_PICKER && is_picker_first => {
-                Ok(DialogOutcome::Close)
+            (Poll::Ready(None), _) if ALWAYS_HAS_A_PICKER && is_picker_first => Reaction::Close,
+            (_, Some(Pressed::Accept)) => {
+                Reaction::Answer(Answer::File(form.clone(), form.typed_path()))
             }
-            (_, Some(Pressed::Accept)) => workspace.take_file(form, form.typed_path()),
-            (_, Some(Pressed::Cancel)) => Ok(DialogOutcome::Close),
-            _ => Ok(DialogOutcome::Stay),
+            (_, Some(Pressed::Cancel)) => Reaction::Close,
+            _ => Reaction::Nothing,
         }
     }
 

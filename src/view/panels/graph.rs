@@ -6,9 +6,10 @@ use egui::{
 };
 
 use super::style::accent;
-use crate::editor::Workspace;
+use crate::editor::Input;
 use crate::life::Sample;
 use crate::numbers::{brief, grouped, metric};
+use crate::view::link::EditorLink;
 
 /// The space for the axis labels, on the left and below.
 const MARGIN: egui::Vec2 = vec2(52.0, 15.0);
@@ -80,16 +81,16 @@ impl Chart {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+pub(super) fn show(ui: &mut Ui, editor: &EditorLink) {
     let (whole, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
     let area = Rect::from_min_max(whole.min + vec2(MARGIN.x, 6.0), whole.max - vec2(6.0, MARGIN.y));
-    let samples = workspace.document.samples();
+    let samples = &editor.status.samples;
     let Some(chart) = Chart::new(area, samples) else { return };
     let (painter, ink) = (ui.painter_at(whole), accent(ui));
     axes(ui, &painter, &chart);
     curve(&painter, chart.polylines(samples), ink);
-    let now = workspace.document.goal().filter(|_| workspace.document.is_seeking());
-    let now = now.as_ref().unwrap_or(&workspace.shown.generation).saturated();
+    let now =
+        editor.status.run.seeks.as_ref().unwrap_or(&editor.status.shown.generation).saturated();
     painter.vline(chart.x(now), area.y_range(), Stroke::new(1.0, ui.visuals().text_color()));
 
     let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
@@ -105,10 +106,8 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let is_new =
         ui.input(|input| input.pointer.primary_pressed() || input.pointer.delta().x != 0.0);
     if response.clicked() || response.is_pointer_button_down_on() && is_new {
-        if ui.input(|input| input.pointer.primary_pressed()) {
-            workspace.document.mark();
-        }
-        workspace.attempt(|workspace| workspace.document.scrub_to(wanted.into()));
+        let begins_drag = ui.input(|input| input.pointer.primary_pressed());
+        editor.send(Input::Scrub { generation: wanted, begins_drag });
     }
 }
 

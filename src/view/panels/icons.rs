@@ -3,7 +3,8 @@
 use egui::{Button, Color32, Painter, Pos2, Shape, Stroke, Ui, vec2};
 
 use super::style::command_button;
-use crate::editor::{Command, Workspace};
+use crate::editor::Command;
+use crate::view::link::EditorLink;
 
 type Vertex = (f32, f32);
 
@@ -48,6 +49,7 @@ mod drawings {
     pub const FIT: Icon = &[Path(&[(9.5, 2.), (14., 2.), (14., 6.5)]), Path(&[(14., 2.), (9.5, 6.5)]), Path(&[(6.5, 14.), (2., 14.), (2., 9.5)]), Path(&[(2., 14.), (6.5, 9.5)])];
     pub const FOLLOW: Icon = &[Arc((8., 8.), 5., [0, 360]), Disc((8., 8.), 1.8), Path(&[(8., 0.), (8., 3.)]), Path(&[(8., 13.), (8., 16.)]), Path(&[(0., 8.), (3., 8.)]), Path(&[(13., 8.), (16., 8.)])];
     pub const GLIDER: Icon = &[Disc((8., 3.), 2.1), Disc((13., 8.), 2.1), Disc((3., 13.), 2.1), Disc((8., 13.), 2.1), Disc((13., 13.), 2.1)];
+    pub const IDENTIFY: Icon = &[Arc((6.5, 6.5), 4.8, [0, 360]), Path(&[(10., 10.), (14.5, 14.5)]), Disc((6.5, 6.5), 1.6)];
     pub const NOTES: Icon = &[Path(&[(2., 2.5), (14., 2.5), (14., 11.5), (7., 11.5), (4., 14.5), (4., 11.5), (2., 11.5), (2., 2.5)]), Path(&[(5., 5.5), (11., 5.5)]), Path(&[(5., 8.5), (9., 8.5)])];
     pub const RECORD: Icon = &[Arc((8., 8.), 6.5, [0, 360]), Disc((8., 8.), 3.8)];
     pub const PRESENT: Icon = &[Path(&[(1., 2.5), (15., 2.5), (15., 11.5), (1., 11.5), (1., 2.5)]), Solid(&[(6.5, 4.5), (10.5, 7.), (6.5, 9.5)]), Path(&[(5., 14.5), (11., 14.5)])];
@@ -77,12 +79,12 @@ fn paint(painter: &Painter, icon: Icon, middle: Pos2, ink: Color32) {
     }));
 }
 
-pub(super) fn button(ui: &mut Ui, workspace: &mut Workspace, icon: Icon, command: Command) {
-    let is_on = workspace.is_on(command) == Some(true) || command == Command::Toggle;
+pub(super) fn button(ui: &mut Ui, editor: &EditorLink, icon: Icon, command: Command) {
+    let is_on = editor.status.is_on(command) || command == Command::Toggle;
     let width = if command == Command::Toggle { 44.0 } else { 28.0 };
-    let is_possible = workspace.can(command);
+    let is_possible = editor.status.can(command);
     let blank = Button::new(()).selected(is_on).min_size(vec2(width, 25.0));
-    let response = command_button(ui, workspace, blank, command);
+    let response = command_button(ui, editor, blank, command);
     let ink = match is_on {
         true if command == Command::Record => Color32::from_rgb(255, 72, 72),
         true => ui.visuals().selection.stroke.color,

@@ -1,14 +1,19 @@
 //! The status bar. A narrow window leaves out the least important fields.
 
+use std::time::Duration;
+
 use egui::{Align, Label, Layout, RichText, TextStyle, Ui};
 use num_bigint::BigUint;
 
 use super::style::{accent, sentence};
-use crate::editor::{Document, Workspace};
+use crate::editor::{RunStatus, Status};
 use crate::numbers::{brief, in_groups, metric};
+use crate::view::link::EditorLink;
 
 /// The width reserved for the run's state grows in steps of this size.
 const STATE_WIDTH_STEP: f32 = 110.0;
+/// When input has waited this long for the editor, the bar says so.
+const SLOW_ANSWER: Duration = Duration::from_millis(150);
 
 struct StatusField {
     name: &'static str,
@@ -30,8 +35,8 @@ fn width_of(ui: &Ui, text: String) -> f32 {
 }
 
 /// The fields, most important first.
-fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
-    let Workspace { document, camera, shown, .. } = workspace;
+fn fields(editor: &EditorLink, is_narrow: bool) -> Vec<StatusField> {
+    let Status { canvas, shown, rule, universe, .. } = &editor.status;
     let count = |name: &'static str, count: &BigUint| StatusField {
         in_full: in_groups(count),
         ..match is_narrow {
@@ -40,53 +45,37 @@ fn fields(workspace: &Workspace, is_narrow: bool) -> Vec<StatusField> {
         }
     };
     let mut population = count("Population", &shown.population);
-    if !workspace.has_been_counted {
+    if !editor.status.has_been_counted {
         population.value = "…".into();
     }
-    let cell = workspace.pointer.over_canvas.map(|pixel| camera.cell_at(pixel));
-    let cell = cell.filter(|&cell| camera.bounds.contains(cell));
+    let cell = canvas.hovered_cell().filter(|&cell| canvas.camera.bounds.contains(cell));
     let cell = cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y));
     vec![
         count("Generation", &shown.generation.exact()),
         population,
-        StatusField::new("Rule", document.rule().to_string(), 0.0),
-        StatusField::new("Grid", document.universe().describe(), 0.0),
+        StatusField::new("Rule", rule.to_string(), 0.0),
+        StatusField::new("Grid", universe.describe(), 0.0),
         StatusField::new("Cell", cell, 120.0),
     ]
 }
 
-/// Describes what the run is doing: paused, seeking, or running at some rate.
-fn state(document: &Document) -> String {
-    let player = &document.player;
-    let (rate, updates) = (metric(player.rate()), metric(player.update_rate()));
-    // Cell updates mean little for HashLife, which skips most of them, or for a small pattern.
-    let skips_cells = player.run.simulation.capabilities().takes_long_steps;
-    let state = match (player.reason(), document.goal()) {
-        _ if player.is_searching() && player.idle_for().is_some() => {
-            return "Finding where the cycle began…".into();
-        }
-        (_, Some(goal)) => {
-            return format!("Going to {}, at {}…", goal.brief(), player.generation().brief());
-        }
-        (Some(reason), _) => return sentence(&reason),
-        _ if !player.is_playing() => return "Paused".into(),
-        _ if player.rate() == 0.0 => "running".into(),
-        _ if skips_cells || player.update_rate() < 1e7 => format!("{rate} gen/s"),
-        _ => format!("{rate} gen/s, {updates} cell updates/s"),
-    };
-    match player.awaited() {
-        Some(until) => format!("Until {}: {state}", until.name()),
-        None => sentence(&state),
+/// What the run is doing, or what the editor is doing if it is slow to answer.
+fn state(ui: &Ui, editor: &EditorLink) -> String {
+    match editor.backlog() {
+        Some((text, waited)) if waited >= SLOW_ANSWER => return text.into(),
+        Some((_, waited)) => ui.ctx().request_repaint_after(SLOW_ANSWER - waited),
+        None => {}
     }
+    sentence(&editor.status.run.text)
 }
 
-pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
+pub(super) fn show(ui: &mut Ui, editor: &EditorLink) {
     ui.spacing_mut().interact_size.y = 18.0;
     ui.horizontal(|ui| {
-        let (is_narrow, state) = (ui.available_width() < 720.0, state(&workspace.document));
+        let (is_narrow, state) = (ui.available_width() < 720.0, state(ui, editor));
         // Round up, so that fields do not appear and disappear as the rate changes.
         let for_state = (width_of(ui, state.clone()) / STATE_WIDTH_STEP).ceil() * STATE_WIDTH_STEP;
-        for (place, field) in fields(workspace, is_narrow).into_iter().enumerate() {
+        for (place, field) in fields(editor, is_narrow).into_iter().enumerate() {
             let width = (width_of(ui, format!("{} {}", field.name, field.value)) + 18.0)
                 .max(field.min_width);
             if place >= 2 && ui.available_width() < width + for_state {
@@ -98,25 +87,24 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
             ui.add_space(end - ui.cursor().left());
         }
         ui.add(Label::new(RichText::new(state).color(accent(ui))).truncate());
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| details(ui, workspace));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| details(ui, editor));
     });
 }
 
 /// Shows the engine and the zoom at the right end, if there is room.
-fn details(ui: &mut Ui, workspace: &Workspace) {
-    let (simulation, pixels) =
-        (&workspace.document.player.run.simulation, workspace.camera.cell_pixels());
-    let engine = match simulation.adapter() {
-        Some(adapter) if adapter.software => format!("{} (software)", simulation.engine()),
-        _ => simulation.engine().to_string(),
+fn details(ui: &mut Ui, editor: &EditorLink) {
+    let RunStatus { engine, adapter, .. } = &editor.status.run;
+    let pixels = editor.status.canvas.camera.cell_pixels();
+    let engine = match adapter {
+        Some(adapter) if adapter.software => format!("{engine} (software)"),
+        _ => engine.to_string(),
     };
     let scale = if pixels >= 1.0 {
         format!("{} px a cell", (pixels * 10.0).round() / 10.0)
     } else {
         format!("{} cells a px", metric(pixels.recip()))
     };
-    for (text, tooltip) in [(engine, simulation.adapter().map(ToString::to_string)), (scale, None)]
-    {
+    for (text, tooltip) in [(engine, adapter.as_ref().map(ToString::to_string)), (scale, None)] {
         if ui.available_width() > width_of(ui, text.clone()) + 16.0 {
             let label = ui.weak(text);
             if let Some(tooltip) = tooltip {

@@ -5,10 +5,11 @@ use egui::{
     TextStyle, TextureFilter, TextureHandle, TextureOptions, Ui, Visuals, WidgetText, pos2, vec2,
 };
 
-use crate::editor::{Command, Workspace};
+use crate::editor::Command;
 use crate::life::DensityMap;
 use crate::render::Theme;
 use crate::render::palette::{Palette, Rgb, blend};
+use crate::view::link::EditorLink;
 
 pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
@@ -87,25 +88,25 @@ pub(super) fn bar() -> Frame {
 /// A button for a command, with its shortcut in the tooltip.
 pub(super) fn button(
     ui: &mut Ui,
-    workspace: &mut Workspace,
+    editor: &EditorLink,
     text: impl Into<WidgetText>,
     command: Command,
 ) {
-    let button = Button::new(text).selected(workspace.is_on(command) == Some(true));
-    command_button(ui, workspace, button, command);
+    let button = Button::new(text).selected(editor.status.is_on(command));
+    command_button(ui, editor, button, command);
 }
 
 pub(super) fn command_button(
     ui: &mut Ui,
-    workspace: &mut Workspace,
+    editor: &EditorLink,
     button: Button<'_>,
     command: Command,
 ) -> Response {
-    let response = ui.add_enabled(workspace.can(command), button);
+    let response = ui.add_enabled(editor.status.can(command), button);
     let tooltip = crate::view::keys::tooltip(command);
     let response = response.on_hover_text(&tooltip).on_disabled_hover_text(tooltip);
     if response.clicked() {
-        workspace.perform(command);
+        editor.perform(command);
     }
     response
 }

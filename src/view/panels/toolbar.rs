@@ -5,14 +5,14 @@ use egui::{Button, ComboBox, Label, MenuBar, RichText, ScrollArea, Slider, Ui};
 
 use super::icons;
 use super::style::{button, colour};
-use crate::editor::{Command, Tool, Workspace};
+use crate::editor::{Command, Input, Tool};
 use crate::error::printable;
 use crate::render::palette::Palette;
 use crate::run::Speed;
 use crate::view::keys::{MENUS, Menu};
+use crate::view::link::EditorLink;
 
-const GROUPS: [fn(&mut Ui, &mut Workspace); 6] =
-    [menus, run_buttons, speed, tools, pen, view_buttons];
+const GROUPS: [fn(&mut Ui, &EditorLink); 6] = [menus, run_buttons, speed, tools, pen, view_buttons];
 const GAP: f32 = 12.0;
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub(super) struct Toolbar {
 }
 
 impl Toolbar {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &EditorLink) {
         ui.spacing_mut().item_spacing = egui::vec2(3.0, 4.0);
         let (before, mut next) = (self.widths, 0);
         while next < GROUPS.len() {
@@ -30,7 +30,7 @@ impl Toolbar {
             MenuBar::new().style(|_: &mut egui::Style| {}).ui(ui, |ui| {
                 while next < GROUPS.len() && (next == first || before[next] <= room) {
                     self.widths[next] =
-                        ui.scope(|ui| GROUPS[next](ui, workspace)).response.rect.width();
+                        ui.scope(|ui| GROUPS[next](ui, editor)).response.rect.width();
                     let gap = if self.widths[next] > 0.0 { GAP } else { 0.0 };
                     ui.add_space(gap - 3.0);
                     room -= before[next] + gap;
@@ -44,19 +44,19 @@ impl Toolbar {
     }
 }
 
-fn menus(ui: &mut Ui, workspace: &mut Workspace) {
+fn menus(ui: &mut Ui, editor: &EditorLink) {
     ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
     (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 8.0);
     let tallest = ui.ctx().content_rect().height() - 56.0;
     for menu in &MENUS {
         ui.menu_button(menu.title, |ui| {
             let area = ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
-            area.show(ui, |ui| entries(ui, workspace, menu))
+            area.show(ui, |ui| entries(ui, editor, menu))
         });
     }
 }
 
-fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
+fn entries(ui: &mut Ui, editor: &EditorLink, menu: &Menu) {
     ui.set_min_width(240.0);
     (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.x) = (0.0, 6.0);
     for (index, group) in menu.entries.iter().enumerate() {
@@ -64,54 +64,53 @@ fn entries(ui: &mut Ui, workspace: &mut Workspace, menu: &Menu) {
             ui.separator();
         }
         for entry in *group {
-            let is_on = workspace.is_on(entry.command) == Some(true);
+            let is_on = editor.status.is_on(entry.command);
             let button = Button::new(entry.label).shortcut_text(entry.keys()).selected(is_on);
-            if ui.add_enabled(workspace.can(entry.command), button).clicked() {
-                workspace.perform(entry.command);
+            if ui.add_enabled(editor.status.can(entry.command), button).clicked() {
+                editor.perform(entry.command);
             }
         }
     }
 }
 
-fn run_buttons(ui: &mut Ui, workspace: &mut Workspace) {
-    let is_moving = workspace.document.player.is_playing() || workspace.document.goal().is_some();
-    let toggle = if is_moving { icons::PAUSE } else { icons::PLAY };
-    icons::button(ui, workspace, icons::RESET, Command::Reset);
-    icons::button(ui, workspace, icons::STEP_BACK, Command::StepBack);
-    icons::button(ui, workspace, toggle, Command::Toggle);
-    icons::button(ui, workspace, icons::STEP, Command::Step);
-    icons::button(ui, workspace, icons::BIG_STEP, Command::BigStep);
+fn run_buttons(ui: &mut Ui, editor: &EditorLink) {
+    let toggle = if editor.status.run.is_moving { icons::PAUSE } else { icons::PLAY };
+    icons::button(ui, editor, icons::RESET, Command::Reset);
+    icons::button(ui, editor, icons::STEP_BACK, Command::StepBack);
+    icons::button(ui, editor, toggle, Command::Toggle);
+    icons::button(ui, editor, icons::STEP, Command::Step);
+    icons::button(ui, editor, icons::BIG_STEP, Command::BigStep);
 }
 
-fn speed(ui: &mut Ui, workspace: &mut Workspace) {
-    let speed = workspace.document.player.speed();
+fn speed(ui: &mut Ui, editor: &EditorLink) {
+    let speed = editor.status.run.speed;
     let mut notch = speed.notch();
     ui.spacing_mut().slider_width = 84.0;
     let slider = Slider::new(&mut notch, 0..=Speed::LAST_NOTCH).show_value(false);
     if ui.add(slider).on_hover_text("Speed  (+ and -)").changed() {
-        workspace.document.player.set_speed(Speed::at_notch(notch));
+        editor.send(Input::SetSpeed(Speed::at_notch(notch)));
     }
     ui.add_sized([84.0, 24.0], Label::new(speed.to_string()).extend());
 }
 
-fn tools(ui: &mut Ui, workspace: &mut Workspace) {
-    icons::button(ui, workspace, icons::PENCIL, Command::Use(Tool::Draw));
-    icons::button(ui, workspace, icons::ERASER, Command::Use(Tool::Erase));
-    icons::button(ui, workspace, icons::LINE, Command::Use(Tool::Line));
-    icons::button(ui, workspace, icons::SELECT, Command::Use(Tool::Select));
-    icons::button(ui, workspace, icons::MOVE, Command::Use(Tool::Move));
-    icons::button(ui, workspace, icons::UNDO, Command::Undo);
-    icons::button(ui, workspace, icons::REDO, Command::Redo);
+fn tools(ui: &mut Ui, editor: &EditorLink) {
+    icons::button(ui, editor, icons::PENCIL, Command::Use(Tool::Draw));
+    icons::button(ui, editor, icons::ERASER, Command::Use(Tool::Erase));
+    icons::button(ui, editor, icons::LINE, Command::Use(Tool::Line));
+    icons::button(ui, editor, icons::SELECT, Command::Use(Tool::Select));
+    icons::button(ui, editor, icons::MOVE, Command::Use(Tool::Move));
+    icons::button(ui, editor, icons::UNDO, Command::Undo);
+    icons::button(ui, editor, icons::REDO, Command::Redo);
 }
 
 /// The choice of the state to draw, for a rule with more than two states.
-fn pen(ui: &mut Ui, workspace: &mut Workspace) {
-    let rule = workspace.document.rule();
+fn pen(ui: &mut Ui, editor: &EditorLink) {
+    let rule = editor.status.rule;
     if rule.states() <= 2 {
         return;
     }
     let (palette, ink) =
-        (Palette::for_rule(workspace.view.style.theme, rule), ui.visuals().text_color());
+        (Palette::for_rule(editor.status.style.theme, rule), ui.visuals().text_color());
     let caption = |ui: &Ui, state: u8| {
         let name = printable(rule.name_of_state(state).unwrap_or_default());
         let mut text = egui::text::LayoutJob::default();
@@ -122,12 +121,15 @@ fn pen(ui: &mut Ui, workspace: &mut Workspace) {
         text
     };
     let picker = ComboBox::from_id_salt("pen").width(128.0).height(400.0).truncate();
-    let picker = picker.selected_text(caption(ui, workspace.pen()));
+    let picker = picker.selected_text(caption(ui, editor.status.canvas.pen));
     let shown = ui.allocate_ui(egui::vec2(132.0, 24.0), |ui| {
         picker.show_ui(ui, |ui| {
             for state in (1..rule.states()).map(|state| state as u8) {
-                if ui.selectable_label(state == workspace.pen(), caption(ui, state)).clicked() {
-                    workspace.perform(Command::Pen(state));
+                if ui
+                    .selectable_label(state == editor.status.canvas.pen, caption(ui, state))
+                    .clicked()
+                {
+                    editor.perform(Command::Pen(state));
                 }
             }
         })
@@ -135,15 +137,16 @@ fn pen(ui: &mut Ui, workspace: &mut Workspace) {
     shown.inner.response.on_hover_text("The state to draw  (1 to 9)");
 }
 
-fn view_buttons(ui: &mut Ui, workspace: &mut Workspace) {
-    icons::button(ui, workspace, icons::FIT, Command::Fit);
-    icons::button(ui, workspace, icons::FOLLOW, Command::Follow);
-    icons::button(ui, workspace, icons::GLIDER, Command::Patterns);
-    button(ui, workspace, "Rule", Command::RuleAndGrid);
-    if !workspace.document.player.run.simulation.start().notes.comments.is_empty() {
-        icons::button(ui, workspace, icons::NOTES, Command::Notes);
+fn view_buttons(ui: &mut Ui, editor: &EditorLink) {
+    icons::button(ui, editor, icons::FIT, Command::Fit);
+    icons::button(ui, editor, icons::FOLLOW, Command::Follow);
+    icons::button(ui, editor, icons::GLIDER, Command::Patterns);
+    icons::button(ui, editor, icons::IDENTIFY, Command::Identify);
+    button(ui, editor, "Rule", Command::RuleAndGrid);
+    if editor.status.has_comments {
+        icons::button(ui, editor, icons::NOTES, Command::Notes);
     }
-    icons::button(ui, workspace, icons::RECORD, Command::Record);
-    icons::button(ui, workspace, icons::PRESENT, Command::Present);
-    button(ui, workspace, "?", Command::Help);
+    icons::button(ui, editor, icons::RECORD, Command::Record);
+    icons::button(ui, editor, icons::PRESENT, Command::Present);
+    button(ui, editor, "?", Command::Help);
 }

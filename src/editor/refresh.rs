@@ -1,18 +1,21 @@
 //! Brings the picture and the population up to date with the simulation.
 //!
 //! A *refresh* builds a density map of the view, and counts the whole grid. Both can be slow for a
-//! huge grid, so they are done one slab of rows at a time, between frames. The simulation does not
+//! huge grid, so they are done one slab of rows at a time, between inputs. The simulation does not
 //! advance until the refresh is complete.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::activity_preview::ActivityPreview;
-use crate::editor::{BboxAction, Stamp, Stats, Workspace};
+use super::document::Stamp;
+use super::frame::{Frame, MapLimits};
+use super::workspace::{BboxAction, Stats, Workspace};
 use crate::engine::{Density, EngineKind};
 use crate::error::Result;
 use crate::life::{Blocks, Census, CensusKind, Point, Rect};
 use crate::numbers::saturated;
-use crate::render::live::{ColourParams, Painter};
+use crate::platform::clock::Instant;
+use crate::render::live::ColourParams;
 use crate::render::{Style, TimeStep};
 use crate::simulation::Simulation;
 
@@ -39,9 +42,24 @@ struct PartialCount {
     slabs_left: Vec<Rect>,
 }
 
-#[derive(Default)]
+/// How far the picture has got.
+#[derive(Clone, Copy)]
+pub(crate) struct RefreshProgress {
+    /// Whether there has been a frame. Until then the canvas is blank.
+    pub has_map: bool,
+    /// Whether the picture needs no further work, so that a screenshot of it would be final.
+    pub is_final: bool,
+    /// The number of different generations drawn so far.
+    pub generations_drawn: u64,
+}
+
 pub(super) struct Refresh {
-    /// What the painter's current map shows.
+    limits: MapLimits,
+    /// Whether the front end has drawn the last frame, and so can use another.
+    is_frame_allowed: bool,
+    /// The frames that the front end has not taken yet.
+    frames: Vec<Frame>,
+    /// What the last map shows.
     drawn: Option<MapKey>,
     /// Whether that map must be coloured again, because its activity has since been found.
     is_outdated: bool,
@@ -53,8 +71,7 @@ pub(super) struct Refresh {
     /// A running simulation is not refreshed again before this, so that it gets at least half of
     /// the time.
     not_before: Option<Instant>,
-    /// The number of different generations drawn so far.
-    pub generations_drawn: u64,
+    generations_drawn: u64,
 }
 
 /// The size of a slab: about as many cells as the engine draws or counts in ten milliseconds.
@@ -69,9 +86,43 @@ fn slab_cells(simulation: &Simulation) -> u64 {
 }
 
 impl Refresh {
+    pub fn new(limits: MapLimits) -> Self {
+        Self {
+            limits,
+            is_frame_allowed: false,
+            frames: Vec::new(),
+            drawn: None,
+            is_outdated: false,
+            preview: ActivityPreview::default(),
+            partial_map: None,
+            count: None,
+            spent: None,
+            not_before: None,
+            generations_drawn: 0,
+        }
+    }
+
+    pub fn allow_a_frame(&mut self) {
+        self.is_frame_allowed = true;
+    }
+
+    pub fn take_frames(&mut self) -> Vec<Frame> {
+        std::mem::take(&mut self.frames)
+    }
+
+    pub fn progress(&self, workspace: &Workspace) -> RefreshProgress {
+        let is_at_rest = workspace.document.idle_for().is_none();
+        let is_behind = is_at_rest && !self.has_drawn(&Self::key(workspace));
+        RefreshProgress {
+            has_map: self.has_map(),
+            is_final: self.is_settled(workspace) && !is_behind,
+            generations_drawn: self.generations_drawn,
+        }
+    }
+
     fn key(workspace: &Workspace) -> MapKey {
-        let Workspace { document, camera, view, .. } = workspace;
-        MapKey { stamp: document.stamp(), blocks: camera.blocks(), style: view.style }
+        let Workspace { document, canvas, style, .. } = workspace;
+        MapKey { stamp: document.stamp(), blocks: canvas.camera.blocks(), style: *style }
     }
 
     fn tally(workspace: &Workspace) -> CensusKind {
@@ -94,26 +145,22 @@ impl Refresh {
         self.drawn.as_ref() == Some(key) && !self.is_outdated
     }
 
-    /// Whether the picture needs no further work, so that a screenshot of it would be final.
+    /// Whether a paused pattern's activity has been drawn, or is not wanted.
     pub fn is_settled(&self, workspace: &Workspace) -> bool {
         !(self.is_outdated || self.preview.is_running() || self.preview.is_wanted(workspace))
     }
 
-    /// Starts the preview of a paused pattern's activity, or passes its result to the painter.
-    pub fn update_activity_preview(
-        &mut self,
-        workspace: &mut Workspace,
-        painter: &mut Painter,
-    ) -> Result<()> {
+    /// Starts the preview of a paused pattern's activity, or sends its result as a frame.
+    pub fn update_activity_preview(&mut self, workspace: &mut Workspace) -> Result<()> {
         let key = Self::key(workspace);
         if !self.has_drawn(&key) || workspace.bbox_action.is_some() {
             return Ok(());
         }
         if let Some(activity) = self.preview.take() {
-            painter.set_history(&activity);
+            self.frames.push(Frame::History(activity));
             self.is_outdated = true;
         } else if self.preview.is_wanted(workspace) {
-            self.preview.begin(workspace, painter.blank_density(key.blocks).blocks)?;
+            self.preview.begin(workspace, self.limits.cut(key.blocks))?;
         }
         Ok(())
     }
@@ -122,8 +169,13 @@ impl Refresh {
         self.spent.is_some()
     }
 
+    /// Whether [`Self::work`] would do anything.
+    pub fn has_work(&self, workspace: &Workspace) -> bool {
+        self.is_in_progress() || self.is_frame_allowed && self.is_due(workspace)
+    }
+
     /// Whether a refresh should start now, because the cells or the camera have changed.
-    pub fn is_due(&self, workspace: &Workspace) -> bool {
+    fn is_due(&self, workspace: &Workspace) -> bool {
         let wanted = Self::key(workspace);
         let is_counted =
             self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
@@ -138,16 +190,14 @@ impl Refresh {
     }
 
     /// Works for about `slice`. Returns whether there is something new to show.
-    pub fn work(
-        &mut self,
-        workspace: &mut Workspace,
-        painter: &mut Painter,
-        slice: Duration,
-    ) -> Result<bool> {
+    pub fn work(&mut self, workspace: &mut Workspace, slice: Duration) -> Result<bool> {
         if workspace.document.is_seeking() {
             (self.partial_map, self.spent) = (None, None);
         }
-        if !self.is_in_progress() && !self.is_due(workspace) {
+        let is_running = workspace.document.player.is_playing();
+        workspace.canvas.camera.max_blocks =
+            if is_running { self.limits.max_blocks_while_running } else { u64::MAX };
+        if !self.has_work(workspace) {
             return Ok(false);
         }
         let started = Instant::now();
@@ -156,7 +206,7 @@ impl Refresh {
         let is_camera_placed =
             workspace.bbox_action != Some(BboxAction::Opening) && workspace.has_been_counted;
         self.partial_map.take_if(|_| !is_camera_placed);
-        let has_new_map = is_camera_placed && self.map(workspace, painter, started + slice)?;
+        let has_new_map = is_camera_placed && self.map(workspace, started + slice)?;
         let is_over = self.partial_map.is_none() && self.count(workspace, started + slice)?;
 
         let spent = self.spent.take().unwrap_or_default() + started.elapsed();
@@ -168,13 +218,8 @@ impl Refresh {
         Ok(has_new_map || is_over)
     }
 
-    /// Continues the map until `deadline`. Returns whether the painter was given a new one.
-    fn map(
-        &mut self,
-        workspace: &mut Workspace,
-        painter: &mut Painter,
-        deadline: Instant,
-    ) -> Result<bool> {
+    /// Continues the map until `deadline`. Returns whether a new one was made into a frame.
+    fn map(&mut self, workspace: &mut Workspace, deadline: Instant) -> Result<bool> {
         let key = Self::key(workspace);
         let simulation = workspace.document.simulation();
         let mut partial_map = match self.partial_map.take() {
@@ -182,7 +227,7 @@ impl Refresh {
             Some(partial_map) if partial_map.key.stamp == key.stamp => partial_map,
             _ if self.has_drawn(&key) => return Ok(false),
             _ => {
-                let density = painter.blank_density(key.blocks);
+                let density = Density::new(self.limits.cut(key.blocks));
                 let slabs_left = simulation.slabs(density.blocks.cells(), slab_cells(simulation));
                 PartialMap { key, density, slabs_left }
             }
@@ -209,7 +254,8 @@ impl Refresh {
             time_step: TimeStep::new(elapsed.unwrap_or(0), generation.is_odd()),
             continues_run: elapsed.is_some(),
         };
-        painter.update(density, params)?;
+        self.frames.push(Frame::Map { density, params });
+        self.is_frame_allowed = false;
         let has_the_same_view = self.drawn.as_ref().is_some_and(|drawn| {
             (drawn.blocks, drawn.style.colouring, drawn.style.has_trails)
                 == (key.blocks, key.style.colouring, key.style.has_trails)

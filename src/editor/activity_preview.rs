@@ -3,7 +3,7 @@
 //! Activity normally comes from comparing successive frames, and a paused pattern has only one. So
 //! a copy is run a few generations ahead on another thread.
 
-use crate::editor::Workspace;
+use super::workspace::Workspace;
 use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::life::{Blocks, Rect};
@@ -11,7 +11,7 @@ use crate::platform::task::BackgroundTask;
 use crate::render::{ActivityBuffer, Colouring};
 use crate::simulation::Simulation;
 
-/// Copying more cells than this would make the window unresponsive.
+/// Copying more cells than this would keep the editor from its input for too long.
 const MAX_COPIED_CELLS: u64 = 1 << 27;
 /// Once this many generations have been drawn in the same view, the activity is known already.
 const ENOUGH_GENERATIONS: u32 = 4;
@@ -38,20 +38,20 @@ impl ActivityPreview {
 
     pub fn is_wanted(&self, workspace: &Workspace) -> bool {
         let style =
-            workspace.view.style.at(workspace.camera.blocks().level, workspace.document.rule());
+            workspace.style.at(workspace.canvas.camera.blocks().level, workspace.document.rule());
         // The preview replaces the blocks' history, which would erase trails.
         (style.colouring, style.has_trails) == (Colouring::Activity, false)
             && self.generations_seen < ENOUGH_GENERATIONS
             && workspace.document.idle_for().is_none()
-            && !workspace.camera.is_gliding()
-            && !workspace.pointer.is_dragging()
+            && !workspace.canvas.camera.is_gliding()
+            && !workspace.canvas.pointer.is_dragging()
     }
 
     /// Starts the background task, unless the pattern is too large. `blocks` must be those of the
-    /// painter's map.
+    /// last map.
     pub fn begin(&mut self, workspace: &mut Workspace, blocks: Blocks) -> Result<()> {
         self.generations_seen = ENOUGH_GENERATIONS;
-        let style = workspace.view.style.at(blocks.level, workspace.document.rule());
+        let style = workspace.style.at(blocks.level, workspace.document.rule());
         let max_memory = workspace.document.options.max_memory;
         let simulation = workspace.document.simulation();
         if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {

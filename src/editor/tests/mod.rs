@@ -1,5 +1,7 @@
 //! Editing and history, with no window.
 
+mod tools;
+
 use super::clip::{Clip, PasteMode};
 use super::command::Command;
 use super::dialog::Dialog;
@@ -184,7 +186,7 @@ fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
         }
         let path = form.typed_path();
         assert_eq!(
-            workspace.take_file(&mut form, path).unwrap() == super::DialogOutcome::Close,
+            workspace.take_file(&mut form, path).unwrap() == super::dialog::DialogOutcome::Close,
             closes
         );
     }
@@ -194,13 +196,13 @@ fn a_typed_name_gets_its_extension_and_replaces_a_file_only_when_asked_twice() {
 #[test]
 fn a_paste_tells_what_it_guessed_and_keeps_to_the_cap_on_memory() {
     let mut workspace = Workspace::new(on_torus("3o!"), Default::default());
-    workspace.paste("01\n001\n111\n").unwrap();
+    paste(&mut workspace, "01\n001\n111\n").unwrap();
     assert!(workspace.message.as_ref().unwrap().text.contains("not as long as the first"));
 
     workspace.document.options.max_memory = Some(10_000_000);
     let huge = "x = 0, y = 0\n2000000000o!";
     for refused in
-        [workspace.paste(huge), workspace.open(super::Origin::Clipboard(huge.into()), None)]
+        [paste(&mut workspace, huge), workspace.open(super::Origin::Clipboard(huge.into()), None)]
     {
         assert!(refused.unwrap_err().to_string().contains("MB of memory that it may use"));
     }
@@ -294,7 +296,7 @@ fn a_pasted_pattern_keeps_its_marks_unless_the_rule_is_another_one() {
     ] {
         let document = on_torus(&format!("x = 0, y = 0, rule = {own}\n!"));
         let mut workspace = Workspace::new(document, Default::default());
-        workspace.paste(marked).unwrap();
+        paste(&mut workspace, marked).unwrap();
         workspace.place(Point::new(3, 3), false).unwrap();
         let cells = workspace.document.simulation().cells().unwrap();
         assert_eq!(workspace.document.rule().to_string(), expected);
@@ -486,6 +488,28 @@ fn edits_to_a_huge_pattern_are_kept_when_the_window_is_ended() {
     assert_eq!(Pattern::open(orphan.path()).unwrap().cells.population(), 1);
 }
 
+fn paste(workspace: &mut Workspace, text: &str) -> crate::Result<()> {
+    workspace.load_floating(&super::Origin::Clipboard(text.into()))
+}
+
+fn with_selection(rle: &str, selection: Rect) -> Workspace {
+    let mut workspace = workspace(rle);
+    workspace.canvas.selection = Some(selection);
+    workspace
+}
+
+pub(crate) fn editor_for(rle: &str) -> super::Editor {
+    let limits = super::MapLimits {
+        longest_side: 4096,
+        max_bytes: 1 << 26,
+        max_blocks_while_running: u64::MAX,
+    };
+    super::Editor::new(
+        Workspace::new(document(&Start::pattern(rle.parse().unwrap())), Default::default()),
+        limits,
+    )
+}
+
 fn workspace(rle: &str) -> Workspace {
     Workspace::new(on_torus(rle), Default::default())
 }
@@ -496,7 +520,7 @@ fn each_paste_mode_meets_the_cells_under_it_in_its_own_way() {
         PasteMode::ALL.into_iter().zip([&[10, 11, 13][..], &[10, 13], &[11, 13], &[10]])
     {
         let mut workspace = Workspace { paste_mode: mode, ..workspace("2o!") };
-        workspace.paste("o2bo!").unwrap();
+        paste(&mut workspace, "o2bo!").unwrap();
         workspace.place(Point::new(12, 10), false).unwrap();
         let found: Vec<_> = points(&mut workspace.document).iter().map(|cell| cell.0).collect();
         assert_eq!(found, columns, "{mode:?}");
@@ -507,7 +531,7 @@ fn each_paste_mode_meets_the_cells_under_it_in_its_own_way() {
 fn a_paste_that_does_not_fit_can_have_a_larger_grid_or_be_cut() {
     let mut workspace = workspace("x = 0, y = 0\n!");
     let ask = |workspace: &mut Workspace| {
-        workspace.paste("50o!").unwrap();
+        paste(workspace, "50o!").unwrap();
         workspace.place(Point::new(20, 5), false).unwrap();
         assert_eq!(points(&mut workspace.document), []);
         let Some(Dialog::DoesNotFit(form)) = workspace.dialog.take() else { panic!("no dialog") };
@@ -526,7 +550,7 @@ fn a_paste_that_does_not_fit_can_have_a_larger_grid_or_be_cut() {
 #[test]
 fn a_pasted_patterns_rule_is_offered_even_where_its_states_do_not_fit() {
     let mut workspace = workspace("o!");
-    workspace.paste("x = 3, y = 1, rule = WireWorld\nABC!").unwrap();
+    paste(&mut workspace, "x = 3, y = 1, rule = WireWorld\nABC!").unwrap();
     assert!(workspace.place(Point::new(20, 5), false).is_err());
     workspace.perform(Command::AdoptRule);
     workspace.place(Point::new(20, 5), false).unwrap();
@@ -536,8 +560,7 @@ fn a_pasted_patterns_rule_is_offered_even_where_its_states_do_not_fit() {
 
 #[test]
 fn a_selection_is_nudged_over_other_cells_and_leaves_them_behind() {
-    let mut workspace =
-        Workspace { selection: Some(Rect::new(10, 10, 2, 1)), ..workspace("o2bo!") };
+    let mut workspace = with_selection("o2bo!", Rect::new(10, 10, 2, 1));
     (0..6).for_each(|_| workspace.perform(Command::Nudge(1, 0)));
     assert_eq!(points(&mut workspace.document), [(13, 10), (16, 10)]);
     workspace.perform(Command::Undo);
@@ -546,17 +569,16 @@ fn a_selection_is_nudged_over_other_cells_and_leaves_them_behind() {
 
 #[test]
 fn a_selection_or_a_floating_pattern_is_advanced_by_itself() {
-    let mut workspace =
-        Workspace { selection: Some(Rect::new(10, 10, 3, 1)), ..workspace("3o7b3o!") };
+    let mut workspace = with_selection("3o7b3o!", Rect::new(10, 10, 3, 1));
     workspace.perform(Command::AdvanceSelection);
     assert_eq!(
         points(&mut workspace.document),
         [(11, 9), (11, 10), (20, 10), (21, 10), (22, 10), (11, 11)]
     );
-    assert_eq!(workspace.selection, Some(Rect::new(10, 9, 3, 3)));
-    workspace.paste("3o!").unwrap();
+    assert_eq!(workspace.canvas.selection, Some(Rect::new(10, 9, 3, 3)));
+    paste(&mut workspace, "3o!").unwrap();
     workspace.perform(Command::AdvanceSelection);
-    assert_eq!(workspace.floating.unwrap().frame, Rect::new(0, 0, 1, 3));
+    assert_eq!(workspace.canvas.floating.unwrap().clip.frame, Rect::new(0, 0, 1, 3));
 }
 
 #[test]

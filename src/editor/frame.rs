@@ -1,0 +1,41 @@
+//! The pictures of the cells that the editor sends to its front end.
+
+use crate::engine::{Density, DeviceMap};
+use crate::life::{Blocks, Rect};
+use crate::render::ActivityBuffer;
+use crate::render::live::ColourParams;
+
+/// A front end must take every frame, in order, because activity, ages and trails build on the
+/// frames before.
+pub(crate) enum Frame {
+    /// The cells in view, and how to colour them. A GPU engine leaves the map on its device.
+    Map { density: Density, params: ColourParams },
+    /// The activity of a paused pattern. It replaces the history of the last map's blocks, and
+    /// shows from the next map on.
+    History(ActivityBuffer),
+}
+
+/// The largest density map that the front end can draw.
+#[derive(Clone, Copy)]
+pub(crate) struct MapLimits {
+    /// The most blocks in a row or a column.
+    pub longest_side: u64,
+    /// The most bytes in a map, at four for each block.
+    pub max_bytes: u64,
+    /// While the pattern is running, the blocks are made larger if there would be more than this.
+    /// That helps a front end that draws in software.
+    pub max_blocks_while_running: u64,
+}
+
+impl MapLimits {
+    /// These blocks, cut down to the limits if need be.
+    pub(super) fn cut(self, Blocks { level, rect }: Blocks) -> Blocks {
+        // Align the left edge to a group of blocks, so that a group more often lies within one
+        // texel of the engine's tiles.
+        let spare = rect.x.rem_euclid(DeviceMap::GROUP as i64);
+        let width = (rect.width + spare as u64).min(self.longest_side);
+        let max_rows = self.max_bytes / (4 * width.next_multiple_of(DeviceMap::GROUP));
+        let height = rect.height.min(self.longest_side).min(max_rows);
+        Blocks { level, rect: Rect::new(rect.x - spare, rect.y, width, height) }
+    }
+}

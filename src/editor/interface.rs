@@ -1,0 +1,205 @@
+//! [`Editor`], the one boundary between a front end and everything behind it.
+
+use std::time::Duration;
+
+use super::frame::{Frame, MapLimits};
+use super::input::Input;
+use super::refresh::Refresh;
+use super::status::Status;
+use super::workspace::{Message, Request, Workspace};
+use crate::error::{Error, Result};
+use crate::platform::clock::Instant;
+use crate::render::write_png;
+
+/// How often the status is sent while nothing but the rate or the progress changes. It is also the
+/// longest sleep, so that recovery files are kept up to date.
+const STATUS_INTERVAL: Duration = Duration::from_millis(250);
+/// How often to look whether a background task has finished.
+const POLL_INTERVAL: Duration = Duration::from_millis(16);
+
+/// All that has changed since the last update.
+pub(crate) struct Update {
+    pub status: Status,
+    pub frames: Vec<Frame>,
+    pub requests: Vec<Request>,
+}
+
+/// A front end drives the editor in a loop:
+///
+/// 1. It passes any input to [`Self::handle`].
+/// 2. It calls [`Self::work`], which runs the pattern for a slice of time and makes frames.
+/// 3. It shows what [`Self::take_update`] returns.
+/// 4. It sleeps for as long as `work` allowed, or until there is more input.
+pub(crate) struct Editor {
+    pub workspace: Workspace,
+    refresh: Refresh,
+    inputs_handled: u64,
+    /// Whether input has come since the last call of `work`.
+    has_new_input: bool,
+    /// Whether the last call of `work` only answered input, and left the pattern waiting.
+    has_put_off_running: bool,
+    /// Whether something has happened that the front end should see at once.
+    has_news: bool,
+    last_message: Option<Message>,
+    updated_at: Instant,
+}
+
+impl Editor {
+    pub fn new(workspace: Workspace, limits: MapLimits) -> Self {
+        Self {
+            workspace,
+            refresh: Refresh::new(limits),
+            inputs_handled: 0,
+            has_new_input: false,
+            has_put_off_running: false,
+            has_news: true,
+            last_message: None,
+            updated_at: Instant::now(),
+        }
+    }
+
+    /// Carries out `input`. An error becomes a message in the status, or a problem for the dialog.
+    pub fn handle(&mut self, input: Input) {
+        if let Input::ReadyForFrame = input {
+            return self.refresh.allow_a_frame();
+        }
+        self.inputs_handled += 1;
+        (self.has_new_input, self.has_news) = (true, true);
+        let workspace = &mut self.workspace;
+        if !matches!(input, Input::Gesture(_) | Input::Glide(_)) {
+            workspace.attempt(Workspace::draw_stroke);
+        }
+        let is_too_late_to_show =
+            workspace.is_closing || workspace.document.player.run.canceller().is_cancelled();
+        match workspace.handle(input) {
+            Ok(()) => {}
+            Err(error) if is_too_late_to_show => workspace.failure_on_closing = Some(error),
+            Err(error) => workspace.show_error(error),
+        }
+        workspace.sync_canvas();
+        workspace.requests.extend(workspace.dialog.take().map(Request::ShowDialog));
+    }
+
+    /// Works for about `slice`, and returns how long the caller may then sleep. It fails only if
+    /// the GPU has been lost; any other error becomes a message.
+    pub fn work(&mut self, slice: Duration) -> Result<Duration> {
+        let workspace = &mut self.workspace;
+        workspace.attempt(Workspace::draw_stroke);
+        workspace.update_recovery();
+        // New input is answered before the pattern runs on. The two take turns, so that a stream of
+        // input cannot stop the pattern.
+        let puts_off_running = std::mem::take(&mut self.has_new_input) && !self.has_put_off_running;
+        self.has_put_off_running = puts_off_running;
+        if !puts_off_running && self.until_running() == Some(Duration::ZERO) {
+            self.run(slice)?;
+        }
+
+        let Self { workspace, refresh, .. } = self;
+        self.has_news |= refresh.work(workspace, slice)?;
+        let was_settled = refresh.is_settled(workspace);
+        if let Err(error @ Error::Device(_)) = refresh.update_activity_preview(workspace) {
+            return Err(error);
+        }
+        self.has_news |= !was_settled && refresh.is_settled(workspace);
+        self.has_news |= workspace.update_identification();
+        self.has_news |= workspace.forecaster.update(
+            &workspace.canvas,
+            workspace.paste_mode,
+            &mut workspace.document,
+        );
+
+        let awaits_a_task = !refresh.is_settled(workspace)
+            || workspace.is_identifying()
+            || workspace.forecaster.is_busy();
+        let waits = [
+            refresh.has_work(workspace).then_some(Duration::ZERO),
+            awaits_a_task.then_some(POLL_INTERVAL),
+            self.until_running(),
+        ];
+        Ok(waits.into_iter().flatten().fold(STATUS_INTERVAL, Duration::min))
+    }
+
+    /// The time until the document should be advanced, or `None` if that must wait for something
+    /// else. A pattern does not start to play until its first generation has been drawn.
+    fn until_running(&self) -> Option<Duration> {
+        let document = &self.workspace.document;
+        let has_been_seen = self.refresh.has_map() || document.goal().is_some();
+        document.idle_for().filter(|_| has_been_seen && !self.refresh.is_in_progress())
+    }
+
+    fn run(&mut self, slice: Duration) -> Result<()> {
+        let workspace = &mut self.workspace;
+        match workspace.document.work(slice) {
+            Ok(()) => {}
+            Err(error @ Error::Device(_)) => return Err(error),
+            Err(error) => workspace.show_error(error),
+        }
+        if let Some(notice) = workspace.document.simulation().take_notices().pop() {
+            workspace.show_error(notice);
+        }
+        workspace.sync_canvas();
+        let has_come_to_rest = workspace.document.idle_for().is_none();
+        self.has_news |= has_come_to_rest || self.updated_at.elapsed() >= STATUS_INTERVAL;
+        Ok(())
+    }
+
+    pub fn status(&self) -> Status {
+        let progress = self.refresh.progress(&self.workspace);
+        Status::of(&self.workspace, self.inputs_handled, progress)
+    }
+
+    /// What has changed, or `None` if the front end has nothing new to show.
+    pub fn take_update(&mut self) -> Option<Update> {
+        let frames = self.refresh.take_frames();
+        let requests = std::mem::take(&mut self.workspace.requests);
+        let is_unchanged = !std::mem::take(&mut self.has_news)
+            && frames.is_empty()
+            && requests.is_empty()
+            && self.last_message == self.workspace.message;
+        if is_unchanged {
+            return None;
+        }
+        (self.last_message, self.updated_at) = (self.workspace.message.clone(), Instant::now());
+        Some(Update { status: self.status(), frames, requests })
+    }
+}
+
+impl Workspace {
+    fn handle(&mut self, input: Input) -> Result<()> {
+        match input {
+            // What is saved on closing must be what the user was asked about.
+            Input::Command(_) | Input::Gesture(_) | Input::Answer(_) | Input::Open(_)
+                if self.is_closing => {}
+            Input::Command(command) => self.perform(command),
+            Input::Gesture(gesture) => self.handle_gesture(gesture)?,
+            Input::Layout(layout) => {
+                self.canvas.lay_out(layout);
+                self.document.set_counts_every_generation(layout.has_graph);
+            }
+            Input::Glide(seconds) => self.canvas.camera.glide(seconds),
+            Input::ReadyForFrame => {}
+            Input::Open(origin) => self.open(origin, None)?,
+            Input::Place(origin) => self.load_floating(&origin)?,
+            Input::Browse(folder) => self.browse(&folder)?,
+            Input::SetSpeed(speed) => self.document.player.set_speed(speed),
+            Input::Scrub { generation, begins_drag } => {
+                if begins_drag {
+                    self.document.mark();
+                }
+                self.document.scrub_to(generation.into())?;
+            }
+            Input::Find(object) => self.find(object)?,
+            Input::PreviewRule(form) => {
+                self.requests.push(Request::RulePreview(form.preview(&self.document)))
+            }
+            Input::Answer(answer) => self.answer(answer),
+            Input::SaveScreenshot { path, size, pixels } => {
+                write_png(&path, size, &pixels)?;
+                self.show_message(format!("Saved {}", path.display()));
+            }
+            Input::FinishRecording(recorder) => self.finish_recording(*recorder)?,
+            Input::ShowError(text) => self.show_error(text),
+        }
+        Ok(())
+    }
+}
