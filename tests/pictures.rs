@@ -1,5 +1,6 @@
 //! Pictures and animations.
 
+use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use crate::support::{Folder, Ran};
@@ -163,11 +164,11 @@ fn colours_lines_and_a_label_can_be_set() {
     assert_eq!([plain.count(gold), plain.count([0, 16, 32])], [64, 160 * 16 - 64]);
     assert_eq!(draw("-n 0 --line-colour red").count(red), 160 * 7);
     let [early, late] = ["-n 1 --label", "-n 8 --label"].map(draw);
-    assert!(
-        early.pixels.starts_with(&plain.pixels)
-            && early.count(gold) > 64
-            && early.pixels != late.pixels
-    );
+    assert!(early.pixels.starts_with(&plain.pixels) && early.pixels != late.pixels);
+    // The letters have smooth edges, in shades between the two colours.
+    let shades: BTreeSet<_> = early.pixels[plain.pixels.len()..].iter().collect();
+    assert!(shades.len() > 8 && shades.contains(&gold), "{shades:?}");
+    assert!(shades.iter().all(|&&[red, green, _]| green.abs_diff(red - red / 5 + 16) < 8));
 }
 
 #[test]

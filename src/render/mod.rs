@@ -25,8 +25,10 @@ pub(crate) mod live;
 pub(crate) mod palette;
 mod picture;
 pub(crate) mod plot;
+mod quantiser;
 mod style;
 mod svg;
+pub(crate) mod text;
 
 pub(crate) use activity::{ActivityBuffer, TimeStep};
 pub(crate) use animation::{AnimationFormat, AnimationWriter, FrameCells, Recorder};

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::glow::Glow;
 use super::hex_layout::{HexLayout, Hexagon};
-use super::label::{Label, LabelStrip};
+use super::label::{Label, LabelStrip, LabelWriter};
 use super::palette::{
     BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, Rgb, TRAIL_TONE, Theme, faintest, tone,
 };
@@ -182,7 +182,7 @@ impl Framing {
             return map.values.iter().map(|&state| state as u8).collect();
         }
         // Computing a tone needs `powf`, so the tones of small counts are looked up in a table.
-        let tone = |value: u32| tone(value, self.blocks.level).min(LINE - 1);
+        let tone = |value: u32| tone(value, self.blocks.level).min(BRIGHTEST);
         let highest = map.values.iter().fold(0, |highest, &value| value.max(highest));
         let known: Vec<u8> = (0..=highest.min(1 << 16)).map(tone).collect();
         let look_up =
@@ -192,11 +192,17 @@ impl Framing {
 
     /// The tone of the brightest cells.
     fn ink(&self) -> u8 {
-        match self.blocks.level {
-            _ if self.style().is_graded() => BRIGHTEST,
-            0 => 1,
-            _ => LINE - 1,
-        }
+        if self.blocks.level == 0 && !self.style().is_graded() { 1 } else { BRIGHTEST }
+    }
+
+    /// Prepares to write labels in `strip`, and adds the colours that they need to `palette`.
+    pub(super) fn label_writer(
+        &self,
+        strip: LabelStrip,
+        palette: &mut [u8],
+    ) -> Result<LabelWriter> {
+        let last_used = if self.ink() == 1 { (self.rule.states() - 1) as u8 } else { BRIGHTEST };
+        LabelWriter::new(strip, palette, self.label_ink(), last_used.saturating_add(1)..LINE)
     }
 
     /// The tone of the label's text. Under a multistate rule, it is the state whose brightness
@@ -371,9 +377,10 @@ pub(crate) struct Picture {
 pub(crate) fn save_png(path: &Path, picture: Picture) -> Result<()> {
     let Picture { framing, tones, population, label } = picture;
     let (mut size, mut pixels) = (framing.size(), framing.draw(tones));
+    let mut palette = framing.palette(population);
     if let Some(label) = &label {
-        let strip = LabelStrip::below(size, label)?;
-        (size, pixels) = (strip.size(), strip.add(&pixels, label, framing.label_ink()));
+        let writer = framing.label_writer(LabelStrip::below(size, label)?, &mut palette)?;
+        (size, pixels) = (writer.strip.size(), writer.add(&pixels, label));
     }
-    write_indexed_png(path, &framing, size, &framing.palette(population), &pixels)
+    write_indexed_png(path, &framing, size, &palette, &pixels)
 }

@@ -58,11 +58,11 @@ fn write(out: &mut dyn Write, picture: &Picture, strip: Option<LabelStrip>) -> i
     }
     writeln!(out, "</g>")?;
     if let Some((label, strip)) = label.as_ref().zip(strip) {
-        let (zoom, ink) = (strip.zoom as u32, colour(framing.label_ink()));
-        let (x, y, size) = (3 * zoom, height - 4 * zoom, 10 * zoom);
+        let ([x, y], size, ink) =
+            (strip.text_origin(), strip.font_size, colour(framing.label_ink()));
         writeln!(
             out,
-            r#"<text x="{x}" y="{y}" font-family="monospace" font-size="{size}" fill="{ink}">{}</text>"#,
+            r#"<text x="{x}" y="{y}" font-family="Ubuntu, Helvetica, Arial, sans-serif" font-size="{size}" fill="{ink}">{}</text>"#,
             label.0
         )?;
     }

@@ -27,7 +27,7 @@ pub(crate) use recorder::Recorder;
 use spool::{Spool, SpooledFrame};
 use video::Ffmpeg;
 
-use super::label::{Label, LabelStrip};
+use super::label::{Label, LabelStrip, LabelWriter};
 use super::palette::Rgb;
 use super::picture::write_indexed_png;
 use super::{ActivityBuffer, Framing, PictureOptions, TimeStep};
@@ -154,19 +154,24 @@ impl AnimationWriter {
     /// The blocks in which a frame that shows `region` is to be counted. Fails if that frame would
     /// make the picture too large for one of the outputs.
     pub fn blocks_for(&self, generation: u64, region: Rect, rule: Rule) -> Result<Blocks> {
-        let canvas = self.canvas(self.with_region(region), rule, generation)?;
+        let (framing, strip) = self.layout(self.with_region(region), rule, generation)?;
         if self.outputs.iter().any(|output| output.format.is_video()) {
-            Ffmpeg::check_size(canvas.size())?;
+            Ffmpeg::check_size(strip.map_or(framing.size(), LabelStrip::size))?;
         }
-        Ok(Blocks::covering(region, canvas.framing.blocks.level))
+        Ok(Blocks::covering(region, framing.blocks.level))
     }
 
     /// The label of `last_generation` is the longest, so it sets the width of the labels' strip.
-    fn canvas(&self, region: Rect, rule: Rule, last_generation: u64) -> Result<Canvas> {
+    fn layout(
+        &self,
+        region: Rect,
+        rule: Rule,
+        last_generation: u64,
+    ) -> Result<(Framing, Option<LabelStrip>)> {
         let framing = Framing::new(region, rule, self.options.scale, Framing::ANIMATION)?;
         let longest = self.options.label.then(|| Label::of(&last_generation.into()));
         let strip = longest.map(|label| LabelStrip::below(framing.size(), &label)).transpose()?;
-        Ok(Canvas { framing: framing.styled(&self.options), strip })
+        Ok((framing.styled(&self.options), strip))
     }
 
     pub fn add(
@@ -195,9 +200,11 @@ impl AnimationWriter {
         let last =
             frames.last().ok_or_else(|| Error::input("an animation needs at least one frame"))?;
         let last_generation = self.generations().max().unwrap_or(0);
-        let canvas = self.canvas(last.region, self.rule, last_generation)?;
+        let (framing, strip) = self.layout(last.region, self.rule, last_generation)?;
         let most_cells = frames.iter().map(|frame| frame.population).max().unwrap_or(0);
-        let palette = canvas.framing.palette(most_cells);
+        let mut palette = framing.palette(most_cells);
+        let labels = strip.map(|strip| framing.label_writer(strip, &mut palette)).transpose()?;
+        let canvas = &Canvas { framing, labels };
         let write_pictures = |pattern: &Path| self.write_pictures(pattern, canvas, &palette);
         match format {
             AnimationFormat::Gif => {
@@ -219,7 +226,7 @@ impl AnimationWriter {
     }
 
     /// `pattern` is a name such as `frame-%04d.png`.
-    fn write_pictures(&self, pattern: &Path, canvas: Canvas, palette: &[u8]) -> Written {
+    fn write_pictures(&self, pattern: &Path, canvas: &Canvas, palette: &[u8]) -> Written {
         let save = |index: usize, pixels: Vec<u8>| {
             let name = numbered(pattern, self.first_number + index as u64).unwrap_or_default();
             write_indexed_png(&name, &canvas.framing, canvas.size(), palette, &pixels)
@@ -240,7 +247,7 @@ impl AnimationWriter {
         Ok(frames)
     }
 
-    fn write_gif(&self, fps: f64, canvas: Canvas, palette: &[u8], out: &mut dyn Write) -> Written {
+    fn write_gif(&self, fps: f64, canvas: &Canvas, palette: &[u8], out: &mut dyn Write) -> Written {
         let mut gif = GifWriter::new(out, canvas.size(), palette)?;
         // A GIF's delays are whole hundredths of a second. Rounding each frame's start time, rather
         // than its delay, keeps the average rate exact.
@@ -253,7 +260,7 @@ impl AnimationWriter {
         Ok(gif.finish()?)
     }
 
-    fn feed_video(&self, ffmpeg: &mut Ffmpeg, canvas: Canvas, colours: &[Rgb]) -> Written {
+    fn feed_video(&self, ffmpeg: &mut Ffmpeg, canvas: &Canvas, colours: &[Rgb]) -> Written {
         let colour = |_, pixels: Vec<u8>| -> Vec<Rgb> {
             pixels.iter().map(|&tone| colours[usize::from(tone)]).collect()
         };
@@ -265,7 +272,7 @@ impl AnimationWriter {
     fn each_frame<T: Send>(
         &self,
         frames: &[SpooledFrame],
-        canvas: Canvas,
+        canvas: &Canvas,
         encode: impl Fn(usize, Vec<u8>) -> T + Sync,
         mut write: impl FnMut(T) -> Written,
     ) -> Written {
@@ -314,19 +321,18 @@ impl AnimationWriter {
 }
 
 /// The framing and the label strip, which all frames share.
-#[derive(Clone, Copy)]
 struct Canvas {
     framing: Framing,
-    strip: Option<LabelStrip>,
+    labels: Option<LabelWriter>,
 }
 
 impl Canvas {
-    fn size(self) -> [u32; 2] {
-        self.strip.map_or(self.framing.size(), LabelStrip::size)
+    fn size(&self) -> [u32; 2] {
+        self.labels.as_ref().map_or(self.framing.size(), |labels| labels.strip.size())
     }
 
     /// Decompresses a frame into a density map that covers the whole picture.
-    fn map(self, frame: &SpooledFrame, packed: &[u8]) -> io::Result<DensityMap> {
+    fn map(&self, frame: &SpooledFrame, packed: &[u8]) -> io::Result<DensityMap> {
         let mut map = frame.layout.map(packed)?;
         if map.blocks != self.framing.blocks {
             let own = std::mem::replace(&mut map, DensityMap::new(self.framing.blocks));
@@ -336,9 +342,9 @@ impl Canvas {
     }
 
     /// Turns a tone for each block into a tone for each pixel, and adds the label.
-    fn draw(self, frame: &SpooledFrame, tones: Vec<u8>) -> Vec<u8> {
+    fn draw(&self, frame: &SpooledFrame, tones: Vec<u8>) -> Vec<u8> {
         let pixels = self.framing.draw(tones);
-        let Some(strip) = self.strip else { return pixels };
-        strip.add(&pixels, &Label::of(&frame.generation.into()), self.framing.label_ink())
+        let Some(labels) = &self.labels else { return pixels };
+        labels.add(&pixels, &Label::of(&frame.generation.into()))
     }
 }

@@ -16,6 +16,7 @@ use crate::platform::files::{Written, check_writable, write_atomically};
 use crate::platform::task::BackgroundTask;
 use crate::render::palette::Rgb;
 use crate::render::picture::write_png;
+use crate::render::quantiser::Quantiser;
 
 const FPS: u32 = 25;
 /// A pause in which nothing changes is cut to this many frames.
@@ -130,36 +131,13 @@ fn write_video(
 
 fn write_gif(shots: &Receiver<Screenshot>, size: [u32; 2], out: &mut dyn Write) -> Written {
     let mut gif = GifWriter::new(out, size, &[])?;
-    let mut nearest = Quantiser::new([[0; 3]; 256]);
+    let mut nearest = Quantiser::new(&[]);
     for Screenshot { pixels, colours, frames, .. } in shots {
         if nearest.colours != colours {
-            nearest = Quantiser::new(colours);
+            nearest = Quantiser::new(&colours);
         }
         let tones: Vec<u8> = pixels.into_iter().map(|pixel| nearest.index_of(pixel)).collect();
         gif.add(lzw::compress(&tones), (100 * frames / FPS) as u16, Some(colours.concat()))?;
     }
     Ok(gif.finish()?)
-}
-
-/// Maps pixels to the nearest colour of a palette. Nearly all pixels are in the palette already, so
-/// a general colour quantiser is not needed.
-struct Quantiser {
-    colours: [Rgb; 256],
-    /// Cached answers, indexed by the high six bits of each channel.
-    known: Vec<Option<u8>>,
-}
-
-impl Quantiser {
-    fn new(colours: [Rgb; 256]) -> Self {
-        Self { colours, known: vec![None; 1 << 18] }
-    }
-
-    fn index_of(&mut self, pixel: Rgb) -> u8 {
-        let distance = |&index: &u8| -> u32 {
-            let channels = self.colours[usize::from(index)].into_iter().zip(pixel);
-            channels.map(|(own, wanted)| u32::from(own.abs_diff(wanted)).pow(2)).sum()
-        };
-        let key = pixel.into_iter().fold(0, |key, channel| key << 6 | usize::from(channel >> 2));
-        *self.known[key].get_or_insert_with(|| (0..=u8::MAX).min_by_key(distance).unwrap_or(0))
-    }
 }
