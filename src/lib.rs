@@ -99,7 +99,7 @@ pub use life::rule::B0Mode;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
 pub use objects::Symmetry;
 pub use platform::cancel::Canceller;
-pub use render::{Colouring, PictureOptions, Scale, Theme};
+pub use render::{Colouring, Fit, PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Measure, Notice, Progress, Run, RunOptions, Summary};
 #[cfg(not(target_family = "wasm"))]
 pub use search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch};

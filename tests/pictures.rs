@@ -261,3 +261,77 @@ fn a_label_takes_the_state_that_stands_out_most() {
     folder.report("block --rule Dim.rule -n 0 -o a.png --label");
     assert!(Image::of_png(folder.bytes("a.png")).count([250, 250, 0]) > 0);
 }
+
+/// Wires of WireWorld's orange on the left, and of electron heads on the right.
+pub fn wires() -> String {
+    format!("x = 128, y = 64, rule = WireWorld:P128,64\n{}!", "64C64A2$".repeat(32))
+}
+
+pub const WIRE: [u8; 3] = [214, 122, 44];
+pub const HEAD: [u8; 3] = [110, 200, 255];
+
+#[test]
+fn a_rules_own_colours_show_from_afar_on_every_engine_and_in_every_kind_of_picture() {
+    let folder = Folder::new();
+    folder.write("wires.rle", wires());
+    for engine in ["reference", "cpu", "gpu", "hashlife"] {
+        for (scale, pixels) in [("1/2", 1024), ("1/64", 1)] {
+            let outputs = "-o a.png -o a.svg -o f-%d.png";
+            folder.report(&format!("wires.rle -n 0 --engine {engine} --scale {scale} {outputs}"));
+            for name in ["a.png", "f-0.png"] {
+                let image = Image::of_png(folder.bytes(name));
+                assert_eq!([image.count(WIRE), image.count(HEAD)], [pixels; 2], "{engine} {scale}");
+            }
+            assert!(folder.text("a.svg").contains("#d67a2c"));
+        }
+    }
+    folder.report("wires.rle -n 0 --scale 1/2 -o a.png --colour-by activity");
+    assert_eq!(Image::of_png(folder.bytes("a.png")).count(WIRE), 0);
+}
+
+#[test]
+fn a_gif_lets_escaped_gliders_fly_out_and_pictures_of_cells_keep_them() {
+    let folder = Folder::new();
+    let frames = |flags: &str| -> Vec<gif::Frame> {
+        folder.report(&format!("r-pentomino -n 1200 --every 20 --scale 1 -o r.gif {flags}"));
+        let decoder = gif::Decoder::new(Cursor::new(folder.bytes("r.gif"))).unwrap();
+        decoder.into_iter().map(Result::unwrap).collect()
+    };
+    let cells = |frame: &gif::Frame| frame.buffer.iter().filter(|&&pixel| pixel != 0).count();
+    // Six gliders have escaped, and 86 cells of ash are left.
+    let main = frames("");
+    assert!(main[0].width < 170 && cells(&main[60]) == 86, "{}", main[0].width);
+    for flags in ["--fit all", "-o f-%d.png"] {
+        let all = frames(flags);
+        assert!(all[0].width > 500 && cells(&all[60]) == 116, "{flags}");
+    }
+    // A glider that has escaped is still drawn for as long as it is within the picture.
+    let all = frames("--fit all");
+    let corner = |frame: &gif::Frame| {
+        let first = frame.buffer.iter().position(|&pixel| pixel != 0).unwrap();
+        [first % usize::from(frame.width), first / usize::from(frame.width)]
+    };
+    let [left, top] = [0, 1].map(|axis| corner(&all[0])[axis] - corner(&main[0])[axis]);
+    for (main, all) in main.iter().zip(&all) {
+        let rows = all.buffer.chunks(all.width.into()).skip(top).take(main.height.into());
+        assert!(rows.flat_map(|row| &row[left..][..main.width.into()]).eq(main.buffer.iter()));
+    }
+}
+
+#[test]
+fn a_picture_loses_escaped_gliders_only_on_request_or_with_a_warning_when_it_would_be_shrunk() {
+    let folder = Folder::new();
+    for (flags, population, has_warning) in [
+        ("-n 4000", 116, false),
+        ("-n 5000 --scale 1", 116, false),
+        ("-n 4000 --fit main", 86, false),
+        ("-n 1e6", 86, true),
+    ] {
+        let ran = folder.run(&format!("run r-pentomino -o r.png {flags}")).ok();
+        assert_eq!(ran.err.contains("r.png leaves out spaceships"), has_warning, "{flags}");
+        assert_eq!(folder.report("r.png -n 0")["population"], population, "{flags}");
+    }
+    assert_eq!(folder.run("run r-pentomino -n 1e6 -o r.png --fit all").ok().err, "");
+    assert!(Image::of_png(folder.bytes("r.png")).width > 1000);
+    folder.run("run block -n 0 -o r.png --fit some").fails(2, &["main or all"]);
+}

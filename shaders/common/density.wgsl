@@ -4,7 +4,8 @@
 // To bound an invocation's work, cells are counted in *squares* of at most 32×32, and a larger
 // block is the sum of several. An invocation takes a column that is four squares wide and ROWS
 // cells high. tiles/count.wgsl or cells/count.wgsl defines `count_blocks`, which knows the
-// texture's layout.
+// texture's layout. If HAS_COLOURS, its `sum_colours` also adds up the colours of each block's cells,
+// as src/life/colour_sums.rs explains.
 
 // A rectangle to count. Must match `PatchRecord` in src/engine/gpu/density.rs.
 struct Patch {
@@ -22,6 +23,8 @@ struct Patch {
     shift: u32,
     // The map's width, in groups of four blocks.
     groups_in_row: u32,
+    // The word of the map at which the colours start. They take four words for each block.
+    colours_start: u32,
 }
 
 const ROWS = 32;
@@ -30,6 +33,8 @@ const ROWS = 32;
 // The map's rows. A group of four blocks is one word if IS_IN_BYTES, and otherwise four words.
 @group(0) @binding(1) var<storage, read_write> map: array<atomic<u32>>;
 @group(0) @binding(2) var current: texture_2d<u32>;
+// For each state: red, green and blue, each multiplied by the state's weight, and then the weight.
+@group(0) @binding(3) var<storage, read> state_colours: array<vec4u>;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -53,6 +58,24 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
                 add(4u * first_group + columns[index], totals[index]);
             }
         }
+        if HAS_COLOURS {
+            let ends = vec4i(edges.yzw, end);
+            for (var index = 0; index < 4; index++) {
+                if totals[index] != 0u {
+                    let sum = sum_colours(area.address, vec2i(edges[index], ends[index]), rows);
+                    add_colour(area.colours_start + 4u * (4u * first_group + columns[index]), sum, area.shift);
+                }
+            }
+        }
+    }
+}
+
+// Adds a square's colours to the four words from `first`. In a block of more than 1024×1024 cells
+// they could overflow, so a square's weight is then limited to 64.
+fn add_colour(first: u32, sum: vec4u, shift: u32) {
+    let limited = select(sum, sum * 64u / max(sum.w, 64u), shift > 5u);
+    for (var channel = 0u; channel < 4u; channel++) {
+        add(first + channel, limited[channel]);
     }
 }
 

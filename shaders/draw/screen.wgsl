@@ -17,6 +17,8 @@ struct Screen {
     block_pixels: f32,
     cell_pixels: f32,
     line_strength: f32,
+    // The cells from one bold grid line to the next, or 0 if there are none.
+    bold_every: f32,
     dead: vec4f,
     lines: vec4f,
     bold_lines: vec4f,
@@ -51,9 +53,9 @@ fn paint(@builtin(position) position: vec4f) -> @location(0) vec4f {
     var place = exact;
     let cell = (screen.lines_origin + position.xy) / screen.cell_pixels;
     let are_on_lines = fract(cell) * screen.cell_pixels < vec2f(1.0);
-    let are_tenths = fract(0.1 * cell) < vec2f(0.05);
+    let past_bold = cell - screen.bold_every * floor(cell / max(screen.bold_every, 1.0));
     var is_on_line = any(are_on_lines);
-    var is_bold = any(are_on_lines & are_tenths);
+    var is_bold = screen.bold_every > 0.0 && any(are_on_lines & (past_bold < vec2f(0.5)));
     if IS_HEXAGONAL {
         let hexagon = nearest_hexagon(place);
         place = hexagon.xy;

@@ -53,12 +53,33 @@ fn graded(@builtin(position) position: vec4f) -> Graded {
     return Graded(vec4f(colour_of(u32(tone * BRIGHTEST + 0.5)), tone), history);
 }
 
-// Colours a cell by its state, or a larger block by its density. A half-full block is the
-// brightest.
+// How full a block of many cells looks, from 0 to 1. A half-full block is the brightest.
+fn fullness(count: u32) -> f32 {
+    let filled = saturate(2.0 * f32(count) * uniforms.inverse_side * uniforms.inverse_side);
+    return sqrt(filled * sqrt(filled));
+}
+
+// Colours a cell by its state, or a larger block by its density.
 @fragment
 fn plain(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let count = count_of(vec2u(position.xy));
-    let filled = saturate(2.0 * f32(count) * uniforms.inverse_side * uniforms.inverse_side);
-    let far = max(u32(ceil(255.0 * sqrt(filled * sqrt(filled)))), min(count, 1u));
+    let far = max(u32(ceil(255.0 * fullness(count))), min(count, 1u));
     return vec4f(colour_of(select(far, count, uniforms.inverse_side == 1.0)), 0.0);
+}
+
+// Gives a block the mean colour of its cells, which fades toward the background as it gets emptier.
+// src/render/mixed_colours.rs does the same on the CPU.
+@fragment
+fn mixed(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let block = vec2u(position.xy);
+    let first = uniforms.colours_start + uniforms.words_per_colour * (4u * block.y * uniforms.groups_in_row + block.x);
+    // The CPU uploads the mean itself. A GPU leaves sums of red, green, blue and their weights.
+    var mean = unpack4x8unorm(map[first]).rgb;
+    if uniforms.words_per_colour == 4u {
+        let sum = vec4f(vec4u(map[first], map[first + 1u], map[first + 2u], map[first + 3u]));
+        mean = sum.rgb / (255.0 * max(sum.w, 1.0));
+    }
+    let count = count_of(block);
+    let strength = mix(uniforms.faintest, 1.0, fullness(count)) * f32(count != 0u);
+    return vec4f(mix(colour_of(0u), mean, strength), 0.0);
 }

@@ -28,6 +28,9 @@ struct Uniforms {
     faintest: f32,
     // 1 if trails are on, and otherwise 0.
     trail_gain: f32,
+    // If the map has colours: the word at which they start, and the words that each block's takes.
+    colours_start: u32,
+    words_per_colour: u32,
     // The colour of each of the 256 tones, packed as RGBA8.
     colours: array<vec4u, 64>,
 }

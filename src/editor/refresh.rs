@@ -160,7 +160,8 @@ impl Refresh {
             self.frames.push(Frame::History(activity));
             self.is_outdated = true;
         } else if self.preview.is_wanted(workspace) {
-            self.preview.begin(workspace, self.limits.cut(key.blocks))?;
+            let blank = self.limits.blank_map(key.blocks, key.style, workspace.document.rule());
+            self.preview.begin(workspace, blank.blocks)?;
         }
         Ok(())
     }
@@ -227,7 +228,7 @@ impl Refresh {
             Some(partial_map) if partial_map.key.stamp == key.stamp => partial_map,
             _ if self.has_drawn(&key) => return Ok(false),
             _ => {
-                let density = Density::new(self.limits.cut(key.blocks));
+                let density = self.limits.blank_map(key.blocks, key.style, simulation.rule());
                 let slabs_left = simulation.slabs(density.blocks.cells(), slab_cells(simulation));
                 PartialMap { key, density, slabs_left }
             }

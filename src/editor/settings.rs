@@ -97,6 +97,7 @@ impl WindowSettings {
             colouring: self.colour_by.parse().unwrap_or_default(),
             has_trails: self.trails,
             has_glow: self.glow,
+            ..Style::default()
         }
     }
 

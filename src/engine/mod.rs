@@ -46,7 +46,7 @@ use std::time::Duration;
 pub(crate) use build::{candidates, hardware_gpu, is_taken_for_hardware};
 pub(crate) use cluster::{Cluster, Launcher, Placement};
 pub(crate) use cpu::InstructionSet;
-pub(crate) use density::{Density, DeviceMap};
+pub(crate) use density::{Density, DeviceColours, DeviceMap};
 pub use gpu::{Adapter, adapters};
 pub(crate) use handle::EngineHandle;
 use num_bigint::BigUint;

@@ -22,12 +22,23 @@ impl Simulation {
     pub(crate) fn save_as(&mut self, path: &Path, picture: &PictureOptions) -> Result<Vec<String>> {
         match OutputKind::of(path)? {
             OutputKind::Pattern(format) => return self.save_pattern(path, format),
-            OutputKind::Picture => self.save_picture(path, picture)?,
+            kind @ (OutputKind::Picture | OutputKind::Drawing) => {
+                let still = self.still(picture)?;
+                let warning = still.is_cropped_by_default.then(|| {
+                    let why =
+                        "leaves out spaceships that have flown far away; the fit `all` keeps them";
+                    format!("{} {why}", path.display())
+                });
+                match kind {
+                    OutputKind::Drawing => save_svg(path, &still)?,
+                    _ => save_png(path, still)?,
+                }
+                return Ok(warning.into_iter().collect());
+            }
             OutputKind::Checkpoint => {
                 self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
             }
             OutputKind::Array(format) => self.save_array(path, format)?,
-            OutputKind::Drawing => save_svg(path, &self.still(picture)?)?,
             OutputKind::Animation(_) => return Err(not_a_still()),
         }
         Ok(Vec::new())

@@ -6,11 +6,13 @@
 //! [`OutputKind`] says what a file name asks for, and can check it before a long run. `files` saves
 //! one generation in any of those kinds. `picture` frames and counts it for a PNG or an SVG, and
 //! `activity` runs a copy to colour it by activity or age. An [`Animation`] collects many generations.
+//! `main_part` finds what is worth framing, for pictures and for the window and the terminal too.
 
 mod activity;
 mod animation;
 mod files;
 mod kind;
+mod main_part;
 mod picture;
 
 pub use animation::Animation;

@@ -36,6 +36,7 @@ pub(crate) mod rules;
 mod saving;
 mod scanner;
 pub(crate) mod tree_chunk;
+pub(crate) mod viewer_script;
 mod writer;
 
 use std::io::Read;

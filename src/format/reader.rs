@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use super::rules::{self, Finder};
 use super::scanner::{Location, Scanner};
+use super::viewer_script::warning_about_cells;
 use crate::error::{Error, Result, printable, quoted};
 use crate::generation::Generation;
 use crate::hint::Message;
@@ -120,6 +121,9 @@ impl<'a> Reader<'a> {
         self.text.check(self.name)?;
         outcome?;
         self.resolve_rule()?;
+        if let Some(warning) = warning_about_cells(&self.pattern.comments) {
+            self.warn(&warning);
+        }
         if let Some(bbox) = self.pattern.cells.bbox() {
             let placed = bbox.moved(self.pattern.position.unwrap_or_default());
             placed.checked().map_err(|error| Error::input(format!("{}: {error}", self.name)))?;

@@ -62,11 +62,12 @@ impl Camera {
 
     /// The position of the canvas's top-left corner on one axis, in fixed-point units.
     ///
-    /// When zoomed in, it is snapped so that cell edges fall on whole pixels. The threshold is not
-    /// one half, because a canvas of odd size lands exactly there and would jitter.
+    /// If a cell is a whole number of pixels, it is snapped so that cell edges fall on whole pixels.
+    /// The threshold is not one half, because a canvas of odd size lands exactly there and would
+    /// jitter.
     fn corner(&self, axis: usize) -> i128 {
         let exact = self.pose.centre[axis] - self.pose.units(self.size[axis] / 2.0);
-        if self.pose.cell_pixels < 1.0 {
+        if self.pose.cell_pixels.fract() != 0.0 {
             return exact;
         }
         let within_cell = exact.rem_euclid(CELL);

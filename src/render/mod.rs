@@ -7,6 +7,7 @@
 //! 2. Each block gets a *tone*, which is an index into a table of 256 colours. A [`Style`] says
 //!    what the tone shows: state, activity or age. The last two, and trails, depend on earlier
 //!    generations, which an [`ActivityBuffer`] remembers.
+//!    Under a rule with colours of its own, the engine also finds each block's mean colour.
 //! 3. The blocks are enlarged to pixels, with grid lines and glow.
 //!
 //! For files, steps 2 and 3 run on the CPU. A [`Framing`] holds a picture's region, scale and
@@ -22,6 +23,7 @@ mod glow;
 mod hex_layout;
 mod label;
 pub(crate) mod live;
+mod mixed_colours;
 pub(crate) mod palette;
 mod picture;
 pub(crate) mod plot;
@@ -35,8 +37,8 @@ pub(crate) use animation::{AnimationFormat, AnimationWriter, FrameCells, Recorde
 pub(crate) use camera::{Camera, Pixel};
 pub(crate) use label::Label;
 pub use palette::Theme;
+pub use picture::{Fit, PictureOptions, Scale};
 pub(crate) use picture::{Framing, Picture, save_png, write_png};
-pub use picture::{PictureOptions, Scale};
 pub use style::Colouring;
 pub(crate) use style::Style;
 pub(crate) use svg::save_svg;

@@ -84,6 +84,17 @@ const ICE: Stops = [[7, 13, 25], [26, 80, 156], [52, 160, 226], [172, 230, 255],
 const NEON: Stops = [[15, 9, 28], [100, 32, 176], [248, 66, 172], [116, 236, 255], [255, 255, 255]];
 const DUSK: Stops = [[9, 14, 32], [38, 82, 168], [156, 156, 148], [250, 220, 72], [255, 252, 226]];
 
+/// Colours that a user or a script has chosen. They override the theme's and the rule file's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ChosenColours {
+    /// The colours of the first 32 states. State 0 is the background, and state 1 a live cell.
+    pub states: [Option<Rgb>; 32],
+    pub trail: Option<Rgb>,
+    pub lines: Option<Rgb>,
+    /// The cells from one bold grid line to the next, or 0 for no bold lines.
+    pub bold_every: Option<u16>,
+}
+
 /// The colours of one [`Theme`].
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
@@ -99,6 +110,7 @@ pub(crate) struct Palette {
     hot: Rgb,
     /// The background past the edge of a finite grid, and behind the window's controls.
     pub outside: Rgb,
+    chosen: ChosenColours,
 }
 
 impl Palette {
@@ -113,6 +125,7 @@ impl Palette {
                 warm: [36, 168, 212],
                 hot: [255, 255, 232],
                 outside: [26, 31, 42],
+                chosen: ChosenColours::default(),
             },
             Theme::Light => Self {
                 dead: [252, 251, 247],
@@ -123,6 +136,7 @@ impl Palette {
                 warm: [200, 66, 84],
                 hot: [8, 10, 30],
                 outside: [239, 239, 237],
+                chosen: ChosenColours::default(),
             },
             Theme::Ember => Self::of_ramp(EMBER),
             Theme::Ice => Self::of_ramp(ICE),
@@ -135,7 +149,8 @@ impl Palette {
     fn of_ramp([dead, trail, warm, live, hot]: Stops) -> Self {
         let lighter = |share| blend(dead, [170, 175, 200], share);
         let dying = [warm, blend(dead, trail, 0.6)];
-        Self { dead, trail, warm, live, hot, dying, lines: lighter(0.12), outside: lighter(0.07) }
+        let (lines, outside) = (lighter(0.12), lighter(0.07));
+        Self { dead, trail, warm, live, hot, dying, lines, outside, chosen: Default::default() }
     }
 
     /// The gradient from dead to most active, as a colour for each tone up to [`BRIGHTEST`].
@@ -150,14 +165,15 @@ impl Palette {
         })
     }
 
-    /// The colour of every tenth grid line.
+    /// The colour of the bold grid lines.
     pub fn bold_lines(&self) -> Rgb {
-        let strong = if self.is_light() { [60, 60, 70] } else { [190, 200, 225] };
+        let strong = if is_light(self.dead) { [60, 60, 70] } else { [190, 200, 225] };
         blend(self.lines, strong, 0.17)
     }
 
-    fn is_light(&self) -> bool {
-        self.dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128
+    /// The cells from one bold grid line to the next, or 0 if there are none.
+    pub fn bold_every(&self) -> u16 {
+        self.chosen.bold_every.unwrap_or(10)
     }
 
     /// The theme's palette, unless the rule file has colours of its own. Those were chosen for the
@@ -166,8 +182,7 @@ impl Palette {
         let own = rule.as_table().map_or(&[][..], |table| &table.colours);
         match own.first() {
             Some(&Some(dead)) => {
-                let is_light = Self { dead, ..Self::of(theme) }.is_light();
-                let usual = Self::of(if is_light { Theme::Light } else { Theme::Dark });
+                let usual = Self::of(if is_light(dead) { Theme::Light } else { Theme::Dark });
                 Self { dead, lines: blend(dead, usual.live, 0.1), ..usual }
             }
             Some(None) => Self::of(Theme::Dark),
@@ -175,24 +190,23 @@ impl Palette {
         }
     }
 
-    /// Overrides the colours of live and dead cells, and adjusts the lines and the ramp to match.
-    pub fn with(self, live: Option<Rgb>, dead: Option<Rgb>) -> Self {
-        let live = live.unwrap_or(self.live);
-        let lines = dead.map_or(self.lines, |dead| blend(dead, live, 0.1));
-        let (warm, hot) = if live == self.live {
-            (self.warm, self.hot)
-        } else {
-            (blend(self.trail, live, 0.5), live)
-        };
-        Self { live, dead: dead.unwrap_or(self.dead), lines, warm, hot, ..self }
+    /// Overrides some colours, and adjusts the lines and the ramp to match.
+    pub fn with(self, chosen: ChosenColours) -> Self {
+        let [dead, live, ..] = chosen.states;
+        let (live, trail) = (live.unwrap_or(self.live), chosen.trail.unwrap_or(self.trail));
+        let lines = chosen.lines.or(dead.map(|dead| blend(dead, live, 0.1))).unwrap_or(self.lines);
+        let (warm, hot) =
+            if live == self.live { (self.warm, self.hot) } else { (blend(trail, live, 0.5), live) };
+        Self { live, dead: dead.unwrap_or(self.dead), trail, lines, warm, hot, chosen, ..self }
     }
 
-    /// The colour of a cell in `state`. A colour from the rule file comes first.
+    /// The colour of a cell in `state`. A chosen colour comes first, and then the rule file's.
     pub fn state(&self, state: u8, rule: Rule) -> Rgb {
         const MARKINGS: [Rgb; 4] =
             [[255, 170, 220], [200, 60, 70], [240, 200, 60], [128, 132, 140]];
+        let chosen = self.chosen.states.get(usize::from(state)).copied().flatten();
         let own = rule.as_table().and_then(|table| *table.colours.get(usize::from(state))?);
-        own.unwrap_or(match (rule.family(), state) {
+        chosen.or(own).unwrap_or(match (rule.family(), state) {
             (_, 0) => self.dead,
             (_, 1) => self.live,
             (Family::Marked { .. }, 2) => blend(self.dead, self.trail, 0.45),
@@ -208,6 +222,16 @@ impl Palette {
                 blend(self.dying[0], self.dying[1], share)
             }
         })
+    }
+
+    /// The state whose brightness differs most from the background's.
+    pub fn clearest_state(&self, rule: Rule) -> u8 {
+        let brightness = |state: u8| {
+            let [red, green, blue] = self.state(state, rule).map(u32::from);
+            3 * red + 6 * green + blue
+        };
+        let states = 1..=(rule.states() - 1) as u8;
+        states.max_by_key(|&state| brightness(state).abs_diff(brightness(0))).unwrap_or(1)
     }
 
     /// The colour of each [`tone`]: of each state at level 0, and of each density above that.
@@ -228,6 +252,10 @@ pub(crate) fn tone(value: u32, level: u32) -> u8 {
         0 => value as u8,
         _ => (255.0 * (value as f32 * 0.5f32.powi(2 * level as i32 - 1)).powf(0.75)).ceil() as u8,
     }
+}
+
+pub(crate) fn is_light(colour: Rgb) -> bool {
+    colour.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128
 }
 
 /// A colour for a state that has none. Consecutive states are a golden angle apart in hue.

@@ -7,14 +7,15 @@ use std::str::FromStr;
 use super::glow::Glow;
 use super::hex_layout::{HexLayout, Hexagon};
 use super::label::{Label, LabelStrip, LabelWriter};
+use super::mixed_colours;
 use super::palette::{
-    BRIGHTEST, FULL_LINES_FROM, LIVE_TONE, Palette, Rgb, TRAIL_TONE, Theme, faintest, tone,
+    BRIGHTEST, ChosenColours, FULL_LINES_FROM, LIVE_TONE, Rgb, TRAIL_TONE, Theme, faintest, tone,
 };
 use super::style::{Colouring, Style};
 use crate::error::{Error, Result, quoted};
 use crate::format::CellLayout;
 use crate::hint::Hint;
-use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
+use crate::life::{Blocks, DensityMap, Point, Rect, Rule, StateColours};
 use crate::numbers::{self, parse_count};
 use crate::platform::files::write_atomically;
 use crate::platform::memory;
@@ -62,14 +63,43 @@ impl FromStr for Scale {
     }
 }
 
+/// How much of a pattern a picture takes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fit {
+    /// Everything but the spaceships that have flown away from the rest.
+    Main,
+    /// Every cell, or all of a finite grid.
+    All,
+}
+
+impl FromStr for Fit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "main" => Ok(Self::Main),
+            "all" => Ok(Self::All),
+            _ => Err(Error::input(format!(
+                "a picture cannot fit {}: choose main or all",
+                quoted(text)
+            ))),
+        }
+    }
+}
+
 /// What a picture shows, and how.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct PictureOptions {
     /// The default makes a picture of a handy size.
     pub scale: Option<Scale>,
-    /// The default is all of a finite grid, or the live cells and a margin.
+    /// The cells to draw. By default, `fit` chooses them.
     pub region: Option<Rect>,
+    /// The default is [`Fit::All`] for a finite grid and for numbered pictures, and [`Fit::Main`]
+    /// for a GIF or a video. A single picture has all the cells, unless it has no `scale` and they
+    /// are too far apart to get a pixel each.
+    pub fit: Option<Fit>,
     /// The colours.
     pub theme: Theme,
     /// What the colours show. To find one generation's activity, a copy of the simulation is run a
@@ -95,7 +125,7 @@ pub struct PictureOptions {
 }
 
 impl From<Style> for PictureOptions {
-    fn from(Style { theme, colouring, has_trails, has_glow }: Style) -> Self {
+    fn from(Style { theme, colouring, has_trails, has_glow, .. }: Style) -> Self {
         Self { theme, colouring, trails: has_trails, glow: has_glow, ..Self::default() }
     }
 }
@@ -136,6 +166,8 @@ impl Framing {
         // length. An animation holds up to three frames at a byte a pixel.
         const PER_BLOCK: u128 = 9;
         const PER_PIXEL: u128 = 3;
+        /// Above level 0, a block of a multistate rule may also have a sum of colours.
+        const PER_COLOURED_BLOCK: u128 = PER_BLOCK + 32;
         /// The system is not asked about less than this.
         const SMALL: u128 = 64 << 20;
         let [width, height] = self.extent();
@@ -144,7 +176,9 @@ impl Framing {
             let cause = format!("a picture of {width}x{height} pixels is too large");
             return Err(Error::refusal(cause, Hint::ShrinkPicture));
         }
-        let needed = self.blocks.rect.area() * PER_BLOCK + pixels * PER_PIXEL;
+        let may_have_colours = Style::default().plain().mixes_states(self.blocks.level, self.rule);
+        let per_block = if may_have_colours { PER_COLOURED_BLOCK } else { PER_BLOCK };
+        let needed = self.blocks.rect.area() * per_block + pixels * PER_PIXEL;
         if needed > SMALL && needed > memory::available().into() {
             let cause = format!(
                 "a picture of {width}x{height} pixels needs {} of memory, which is more than is free",
@@ -166,8 +200,15 @@ impl Framing {
         // If the user chose a colour for live cells, do not replace it with the activity gradient.
         let is_chosen = colouring == Colouring::Auto && live_colour.is_some();
         let colouring = if is_chosen { Colouring::State } else { colouring };
-        Style { theme, colouring, has_trails: trails, has_glow: glow }
+        let mut chosen = ChosenColours { lines: self.options.line_colour, ..Default::default() };
+        chosen.states[..2].copy_from_slice(&[self.options.dead_colour, live_colour]);
+        Style { theme, colouring, has_trails: trails, has_glow: glow, chosen }
             .at(self.blocks.level, self.rule)
+    }
+
+    /// The colours that the picture's density map must sum, if it needs any.
+    pub fn state_colours(&self) -> Option<StateColours> {
+        self.style().state_colours(self.blocks.level, self.rule)
     }
 
     pub(super) fn has_lines(&self) -> bool {
@@ -176,10 +217,15 @@ impl Framing {
             && self.has_line_colour()
     }
 
-    /// The tone of each block, for a style that shows only state or density.
-    pub fn plain_tones(&self, map: &DensityMap) -> Vec<u8> {
+    /// The tone of each block, for a style that shows only state or density. `map` must have any
+    /// [`Self::state_colours`], and `population` is the same as for [`Self::palette`].
+    pub fn plain_tones(&self, map: &DensityMap, population: u64) -> Vec<u8> {
         if self.blocks.level == 0 {
             return map.values.iter().map(|&state| state as u8).collect();
+        } else if map.colours.is_some() {
+            let faintest = faintest(population, self.blocks);
+            let mixtures = self.style().colours(self.blocks.level, self.rule, faintest);
+            return mixed_colours::tones(map, &mixtures, faintest);
         }
         // Computing a tone needs `powf`, so the tones of small counts are looked up in a table.
         let tone = |value: u32| tone(value, self.blocks.level).min(BRIGHTEST);
@@ -211,14 +257,7 @@ impl Framing {
         if self.blocks.level > 0 || self.rule.states() == 2 {
             return self.ink();
         }
-        let palette = self.palette(0);
-        let brightness = |state: u16| {
-            let [red, green, blue] = palette.as_chunks().0[usize::from(state)].map(u32::from);
-            3 * red + 6 * green + blue
-        };
-        let clearest =
-            (1..self.rule.states()).max_by_key(|&state| brightness(state).abs_diff(brightness(0)));
-        clearest.unwrap_or(1) as u8
+        self.style().palette(self.rule).clearest_state(self.rule)
     }
 
     /// The layout of the hexagons, if the rule is hexagonal and cells are large enough to show it.
@@ -246,16 +285,11 @@ impl Framing {
 
     /// The colour of each tone, as red, green and blue bytes.
     pub(super) fn palette(&self, population: u64) -> Vec<u8> {
-        let PictureOptions { theme, live_colour, dead_colour, line_colour, .. } = self.options;
-        let palette = Palette::for_rule(theme, self.rule).with(live_colour, dead_colour);
-        let faintest = faintest(population, self.blocks);
-        let mut colours = self.style().colours(&palette, self.blocks.level, self.rule, faintest);
+        let (style, faintest) = (self.style(), faintest(population, self.blocks));
+        let mut colours = style.colours(self.blocks.level, self.rule, faintest);
         if self.has_line_colour() {
-            colours[usize::from(LINE)] = line_colour.unwrap_or(palette.lines);
+            colours[usize::from(LINE)] = style.palette(self.rule).lines;
         }
-        // The user's colours override a rule file's too.
-        colours[0] = dead_colour.unwrap_or(colours[0]);
-        colours[1] = live_colour.filter(|_| self.ink() == 1).unwrap_or(colours[1]);
         colours.concat()
     }
 
@@ -372,10 +406,12 @@ pub(crate) struct Picture {
     pub tones: Vec<u8>,
     pub population: u64,
     pub label: Option<Label>,
+    /// Whether escaped spaceships were left out, though the user did not ask for that.
+    pub is_cropped_by_default: bool,
 }
 
 pub(crate) fn save_png(path: &Path, picture: Picture) -> Result<()> {
-    let Picture { framing, tones, population, label } = picture;
+    let Picture { framing, tones, population, label, .. } = picture;
     let (mut size, mut pixels) = (framing.size(), framing.draw(tones));
     let mut palette = framing.palette(population);
     if let Some(label) = &label {

@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 
 /// Glyphs are placed to this fraction of a pixel.
 const STEPS_IN_PIXEL: f32 = 4.0;
-/// The typeface is thin, so the coverage of each pixel is raised to this power to darken it.
-const DARKENING: f32 = 0.7;
+/// The typeface is thin, so the coverage of each pixel is multiplied by this to strengthen it.
+const BOLDNESS: f32 = 1.5;
 
 /// The pixels that a glyph touches, relative to its origin, and how much of each it covers.
 type GlyphPixels = Arc<[([i32; 2], f32)]>;
@@ -69,7 +69,7 @@ impl Font {
                 outline.draw(|x, y, coverage| {
                     if coverage > 0.002 {
                         let pixel = [corner.x as i32 + x as i32, corner.y as i32 + y as i32];
-                        pixels.push((pixel, coverage.min(1.0).powf(DARKENING)));
+                        pixels.push((pixel, (coverage * BOLDNESS).min(1.0)));
                     }
                 });
             }

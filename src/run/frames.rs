@@ -21,7 +21,7 @@ use crate::simulation::Simulation;
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct FramesMark {
     spool: LogMark,
-    /// The options that decide which cells a frame holds. Colours and labels are applied later.
+    /// The options that decide which cells a frame holds. Most colours, and labels, are applied later.
     settings: String,
 }
 
@@ -57,8 +57,9 @@ impl Frames {
         let scale =
             picture.scale.map_or("auto".into(), |it| format!("{}/2^{}", it.pixels, it.level));
         let Rect { x, y, width, height } = picture.region.unwrap_or(Rect::new(0, 0, 0, 0));
-        let settings =
+        let mut settings =
             format!("every {every}, scale {scale}, region [{x}, {y}, {width}, {height}]");
+        settings += &animation.other_settings(simulation)?;
         let due = Some(done.start);
         let mut frames = Self { animation, kept_file, settings, every, due, is_incomplete: false };
         if !done.is_empty() {

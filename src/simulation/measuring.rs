@@ -8,7 +8,7 @@ use super::count::Count;
 use crate::engine::{Density, EngineSelector};
 use crate::error::{Error, Result};
 use crate::life::tree::{Extent, Root};
-use crate::life::{Blocks, Census, CensusKind, DensityMap, Point, Rect};
+use crate::life::{Blocks, Census, CensusKind, DensityMap, Point, Rect, StateColours};
 use crate::numbers::approximately;
 
 /// The most blocks of a density map that an engine counts at once.
@@ -127,14 +127,33 @@ impl Simulation {
 
     /// Counts the cells of `region` in each of these blocks.
     pub(crate) fn density(&mut self, region: Rect, blocks: Blocks) -> Result<DensityMap> {
-        let mut values = Vec::new();
+        self.coloured_density(region, blocks, None)
+    }
+
+    /// Like [`Self::density`], and also sums these `colours` in each block. There must be none at
+    /// level 0.
+    pub(crate) fn coloured_density(
+        &mut self,
+        region: Rect,
+        blocks: Blocks,
+        colours: Option<&StateColours>,
+    ) -> Result<DensityMap> {
+        let mut map = DensityMap::of_values(blocks, Vec::new());
         for rect in blocks.rect.slabs(MAX_BLOCKS_AT_ONCE) {
             let mut density = Density::new(Blocks { rect, ..blocks });
+            density.colours = colours.cloned();
             self.add_to_density(region, &mut density)?;
-            let slab = density.fetch()?.wait()?.values;
-            if values.is_empty() { values = slab } else { values.extend(slab) }
+            let slab = density.fetch()?.wait()?;
+            if map.values.is_empty() {
+                map = DensityMap { blocks, ..slab };
+                continue;
+            }
+            map.values.extend(slab.values);
+            if let Some((all, slab)) = map.colours.as_mut().zip(slab.colours) {
+                all.sums.extend(slab.sums);
+            }
         }
-        Ok(DensityMap { blocks, values })
+        Ok(map)
     }
 
     /// Adds to `density` those cells of `region` that lie within its blocks.

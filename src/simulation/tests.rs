@@ -2,7 +2,7 @@
 
 use super::fingerprint::Fingerprint;
 use crate::EngineKind::{Cpu, Gpu, GpuCell, HashLife, Reference};
-use crate::life::Blocks;
+use crate::life::{Blocks, ColourSum, StateColours};
 use crate::{Options, Pattern, Point, Rect, Simulation, Start};
 
 fn on_each_engine(start: &Start) -> Vec<Simulation> {
@@ -40,6 +40,41 @@ fn density_is_the_count_of_each_block_on_cpu_and_gpu() {
                     life.density(region, blocks).unwrap().values == expected,
                     "level {level} on {life:?}"
                 );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_blocks_colour_is_the_weighted_mean_of_its_cells_on_every_engine() {
+    let start = Start::soup(0.3, 1).size("1100x70".parse().unwrap());
+    let start = start.rule("345/2/7".parse().unwrap());
+    let of_state = |state: u8| ([state.wrapping_mul(40), 255 - state, 9], 1 + state % 8);
+    let (colours, region) = (StateColours::new(of_state), Rect::new(5, 3, 1061, 60));
+    let mut engines = on_each_engine(&start);
+    engines.push(Simulation::with_options(&start, &HashLife.into()).unwrap());
+    for mut life in engines {
+        life.step(9).unwrap();
+        let cells = life.cells_in(region).unwrap();
+        assert_eq!(cells.highest_state(), 6);
+        for level in [1, 3, 4, 6, 13] {
+            let blocks = Blocks::covering(region, level);
+            let mut sums = vec![ColourSum::default(); blocks.rect.area() as usize];
+            for (cell, state) in cells.iter() {
+                let at = Point::new(cell.x >> level, cell.y >> level).minus(blocks.rect.corner());
+                let (colour, weight) = of_state(state);
+                let index = (at.y * blocks.rect.width as i64 + at.x) as usize;
+                sums[index].add(ColourSum::of(colour, weight.into()), 1.0);
+            }
+            let map = life.coloured_density(region, blocks, Some(&colours)).unwrap();
+            assert!(map.values == life.density(region, blocks).unwrap().values);
+            assert_eq!(map.mean_colours().count(), sums.len());
+            // In a vast block, a GPU gives every crowded square the same weight.
+            let tolerance = if level > 10 { 3 } else { 0 };
+            for (found, sum) in map.mean_colours().zip(sums) {
+                let is_near =
+                    |channel: usize| found[channel].abs_diff(sum.mean()[channel]) <= tolerance;
+                assert!((0..3).all(is_near), "{found:?} at level {level} on {life:?}");
             }
         }
     }

@@ -22,7 +22,8 @@ impl AgeColours {
     pub fn colours(&mut self, map: &DensityMap, rule: Rule, generation: u64) -> Option<DensityMap> {
         let colouring = if map.blocks.level == 0 { Colouring::Age } else { Colouring::Activity };
         let style = Style { colouring, ..Style::default() }.at(map.blocks.level, rule);
-        if !style.is_graded() || map.blocks.level == 0 && rule.as_table().is_some() {
+        let is_single_table_cell = map.blocks.level == 0 && rule.as_table().is_some();
+        if !style.is_graded() || is_single_table_cell || map.colours.is_some() {
             return None;
         }
         let elapsed = generation.checked_sub(std::mem::replace(&mut self.generation, generation));
@@ -35,6 +36,6 @@ impl AgeColours {
             u32::from(RAMP[step])
         };
         let values = activity.tones(map).into_iter().map(colour).collect();
-        Some(DensityMap { blocks: map.blocks, values })
+        Some(DensityMap::of_values(map.blocks, values))
     }
 }

@@ -3,7 +3,7 @@
 use super::viewport::{Glyphs, Viewport};
 use crate::life::{Blocks, DensityMap, Point, Rect, Rule};
 use crate::render::Theme;
-use crate::render::palette::{Palette, tone};
+use crate::render::palette::{Palette, Rgb, tone};
 
 /// A character's foreground colour. The terminal's own colours are the default, so any of its
 /// themes works.
@@ -30,10 +30,22 @@ impl Glyph {
     }
 }
 
+/// The nearest colour in the ANSI 6×6×6 colour cube.
+fn in_colour_cube(colour: Rgb) -> u8 {
+    let [red, green, blue] = colour.map(|channel| channel.saturating_sub(35) / 40);
+    16 + 36 * red + 6 * green + blue
+}
+
+/// The ANSI colour of each block of `map`, if it has the mean colours of the blocks' cells.
+pub(super) fn mean_colours(map: &DensityMap) -> Option<DensityMap> {
+    let values = map.mean_colours().map(|mean| in_colour_cube(mean).into());
+    map.colours.is_some().then(|| DensityMap::of_values(map.blocks, values.collect()))
+}
+
 pub(super) struct Canvas<'a> {
     pub viewport: &'a Viewport,
     pub map: &'a DensityMap,
-    /// The ANSI colour of each block, when colouring by age or activity.
+    /// The ANSI colour of each block, when colouring by age, activity or its cells' mean colour.
     pub colours: Option<DensityMap>,
     /// The extent of the grid, if it is finite.
     pub grid: Option<Rect>,
@@ -134,15 +146,13 @@ impl Canvas<'_> {
         })
     }
 
-    /// The colour of `state` in the ANSI 6×6×6 colour cube, or `None` to use the terminal's own.
+    /// The colour of `state` as an ANSI colour, or `None` to use the terminal's own.
     fn colour(&self, state: u8) -> Option<u8> {
-        let level = |channel: u8| channel.saturating_sub(35) / 40;
-        let [red, green, blue] = Palette::of(Theme::Dark).state(state, self.rule).map(level);
         // A rule file's colours may only be visible on its own background, so states 0 and 1 get
         // theirs too.
         let is_coloured =
             state > 1 || self.rule.as_table().is_some_and(|table| !table.colours.is_empty());
-        is_coloured.then_some(16 + 36 * red + 6 * green + blue)
+        is_coloured.then(|| in_colour_cube(Palette::of(Theme::Dark).state(state, self.rule)))
     }
 
     fn foreground(&self, state: u8) -> Foreground {

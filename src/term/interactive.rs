@@ -15,14 +15,15 @@ use crossterm::terminal::{
 use crossterm::{execute, queue};
 
 use super::age_colours::AgeColours;
-use super::canvas::{Canvas, Foreground, Glyph};
+use super::canvas::{Canvas, Foreground, Glyph, mean_colours};
 use super::keys::{Answer, RawMode};
 use super::viewport::Viewport;
 use super::{Chars, terminal_error};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
-use crate::life::{Point, Rect};
+use crate::life::{Blocks, Point, Rect};
 use crate::numbers::brief;
+use crate::render::Style;
 use crate::run::Player;
 use crate::simulation::Count;
 
@@ -36,7 +37,7 @@ const MIN_WAIT: Duration = Duration::from_micros(200);
 const HELP: [&str; 8] = [
     "Enter   run or pause         ] [     zoom in and out",
     "Space   one generation       arrows  pan",
-    "Tab     100 generations      f       fit",
+    "Tab     100 generations      f       fit; again for all",
     "+ -     faster, slower       t       follow",
     "Ctrl-R  back to the start    l       mark dead cells",
     "q       quit                 c       colour on or off",
@@ -54,6 +55,8 @@ pub(crate) fn show(player: &mut Player, chars: Option<Chars>) -> Result<Answer> 
         // If the user chose the characters, show them without colour.
         age_colours: chars.is_none().then(AgeColours::default),
         follows: false,
+        shows_all: false,
+        fitted: None,
         marks_dead_cells: false,
         shows_help: false,
         problem: None,
@@ -102,6 +105,10 @@ struct Viewer<'a> {
     viewport: Viewport,
     age_colours: Option<AgeColours>,
     follows: bool,
+    /// Whether fitting and following take in the spaceships that have escaped.
+    shows_all: bool,
+    /// The view after the key for fitting was last pressed, and the generation then.
+    fitted: Option<(Blocks, u64)>,
     marks_dead_cells: bool,
     shows_help: bool,
     problem: Option<String>,
@@ -173,7 +180,7 @@ impl Viewer<'_> {
             (KeyCode::Right, _) => self.pan(1, 0),
             (KeyCode::Up, _) => self.pan(0, -1),
             (KeyCode::Down, _) => self.pan(0, 1),
-            (KeyCode::Char('f'), _) => self.fit()?,
+            (KeyCode::Char('f'), _) => self.fit_main_or_all()?,
             (KeyCode::Char('t'), _) => self.follows ^= true,
             (KeyCode::Char('l'), _) => self.marks_dead_cells ^= true,
             (KeyCode::Char('c'), _) => {
@@ -203,8 +210,29 @@ impl Viewer<'_> {
         self.player.run.simulation.universe().grid_rect()
     }
 
+    /// The box around the cells that fitting and following keep in view.
+    fn cells_to_show(&mut self) -> Result<Option<Rect>> {
+        let simulation = &mut self.player.run.simulation;
+        match simulation.bbox()? {
+            Some(whole) if !self.shows_all => simulation.part_to_show(whole).map(Some),
+            whole => Ok(whole),
+        }
+    }
+
+    /// Fits the main part of the pattern. If the view has not moved since it did so, fits every cell.
+    fn fit_main_or_all(&mut self) -> Result<()> {
+        let generation = self.player.run.simulation.generation();
+        let is_repeated = self.fitted.is_some_and(|(blocks, then)| {
+            blocks == self.viewport.blocks() && (then == generation || self.player.is_playing())
+        });
+        self.shows_all = is_repeated && !self.shows_all;
+        self.fit()?;
+        self.fitted = Some((self.viewport.blocks(), generation));
+        Ok(())
+    }
+
     fn fit(&mut self) -> Result<()> {
-        let live = self.player.run.simulation.bbox()?;
+        let live = self.cells_to_show()?;
         // On the infinite plane, leave the pattern some room to grow.
         let roomy = live.map(|live| live.grown(live.width.max(live.height) / 8 + 2));
         self.viewport.fit(self.grid().or(roomy).unwrap_or(Rect::new(0, 0, 1, 1)), 0);
@@ -248,17 +276,18 @@ impl Viewer<'_> {
     }
 
     fn draw(&mut self) -> Result<()> {
+        let followed = if self.follows { self.cells_to_show()? } else { None };
         let (grid, simulation) = (self.grid(), &mut self.player.run.simulation);
-        if self.follows
-            && let Some(live) = simulation.bbox()?
-        {
+        if let Some(live) = followed {
             let roomy = live.grown(1).intersection(simulation.universe().rect());
             self.viewport.keep_in_view(roomy.unwrap_or(live));
         }
         let (blocks, rule) = (self.viewport.blocks(), simulation.rule());
-        let map = &simulation.density(blocks.cells(), blocks)?;
+        let state_colours = Style::default().state_colours(blocks.level, rule);
+        let map = &simulation.coloured_density(blocks.cells(), blocks, state_colours.as_ref())?;
         let ages = self.age_colours.as_mut();
         let colours = ages.and_then(|ages| ages.colours(map, rule, simulation.generation()));
+        let colours = colours.or_else(|| mean_colours(map));
         let (viewport, marks_dead_cells) = (&self.viewport, self.marks_dead_cells);
         let mut rows = Canvas { viewport, map, colours, grid, rule, marks_dead_cells }.rows();
         rows.truncate(self.viewport.rows);

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::export::OutputKind;
 use crate::life::Rect;
 use crate::render::palette::Rgb;
-use crate::render::{AnimationFormat, Colouring, PictureOptions, Scale, Style, Theme};
+use crate::render::{AnimationFormat, Colouring, Fit, PictureOptions, Scale, Style, Theme};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Pictures")]
@@ -16,9 +16,13 @@ pub(in crate::cli) struct PictureArgs {
     /// Pixels a cell, such as 8, or cells a pixel, such as 1/16 [default: a handy size]
     #[arg(long, allow_hyphen_values = true)]
     scale: Option<Scale>,
-    /// The cells to draw [default: all]
+    /// The cells to draw [default: see --fit]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     region: Option<Rect>,
+    /// all, or main, which lets escaped spaceships fly out of the picture [default: main for a GIF,
+    /// a video or a picture that would be shrunk, and otherwise all]
+    #[arg(long, value_name = "WHAT", conflicts_with = "region")]
+    fit: Option<Fit>,
     #[command(flatten)]
     style: StyleArgs,
     /// The colour of live cells, such as gold or '#ffd700'
@@ -66,6 +70,7 @@ impl StyleArgs {
             colouring: self.colour_by.unwrap_or(usual.colouring),
             has_trails: self.trails || usual.has_trails,
             has_glow: self.glow || usual.has_glow,
+            ..usual
         }
     }
 }
@@ -88,7 +93,7 @@ impl PictureArgs {
             ));
         } else if *self != Self::default() && !kinds.into_iter().any(OutputKind::is_drawn) {
             return Err(Error::input(
-                "--scale, --region, --theme, --label, --lines, --trails, --glow and the colours are for pictures, but no .png or .gif was asked for: add one, or drop them",
+                "--scale, --region, --fit, --theme, --label, --lines, --trails, --glow and the colours are for pictures, but no .png or .gif was asked for: add one, or drop them",
             ));
         } else if self.line_colour.is_some() && self.lines == Some(false) {
             return Err(Error::input(
@@ -98,6 +103,7 @@ impl PictureArgs {
         Ok(PictureOptions {
             scale: self.scale,
             region: self.region,
+            fit: self.fit,
             live_colour: self.live_colour,
             dead_colour: self.dead_colour,
             line_colour: self.line_colour,

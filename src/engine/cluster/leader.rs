@@ -226,9 +226,11 @@ impl Engine for Leader {
 
     fn density(&mut self, rect: Rect, density: &mut Density) -> Result<Pending<()>> {
         let (level, origin) = (density.blocks.level, density.origin);
-        for reply in self.send(rect, |rect| Command::Density { rect, level, origin })? {
-            if let Reply::Density(blocks, values) = reply {
-                density.on_host().add_map(&DensityMap { blocks, values });
+        let colours = &density.colours;
+        let command = |rect| Command::Density { rect, level, origin, colours: colours.clone() };
+        for reply in self.send(rect, command)? {
+            if let Reply::Density(blocks, values, colours) = reply {
+                density.on_host().add_map(&DensityMap { blocks, values, colours });
             }
         }
         Ok(Pending::ready(()))

@@ -9,7 +9,10 @@ use super::placement::Placement;
 use crate::engine::{EngineKind, Options, Workload};
 use crate::format::checkpoint::as_text;
 use crate::hint::Message;
-use crate::life::{Blocks, Census, CensusKind, Digest, Point, Rect, Rule, Soup, Universe};
+use crate::life::{
+    BlockColours, Blocks, Census, CensusKind, Digest, Point, Rect, Rule, Soup, StateColours,
+    Universe,
+};
 
 /// A command, and the engine that it is for.
 #[derive(Serialize, Deserialize)]
@@ -40,6 +43,7 @@ pub(super) enum Command {
         rect: Rect,
         level: u32,
         origin: Point,
+        colours: Option<StateColours>,
     },
     Destroy,
 }
@@ -53,7 +57,7 @@ pub(super) enum Reply {
         notices: Vec<String>,
     },
     Census(#[serde(with = "CensusFields")] Census),
-    Density(Blocks, Vec<u32>),
+    Density(Blocks, Vec<u32>, Option<BlockColours>),
     /// The job could not be started or does not fit, which has an exit status of its own.
     Refused(Message),
     Failed(Message),

@@ -53,8 +53,9 @@ pub(super) fn execute(
         (&Command::Census(rect, tally, origin), Some(shard)) => {
             shard.census(rect, tally, origin).map(Reply::Census)
         }
-        (&Command::Density { rect, level, origin }, Some(shard)) => {
-            shard.density(rect, level, origin).map(|map| Reply::Density(map.blocks, map.values))
+        (&Command::Density { rect, level, origin, ref colours }, Some(shard)) => {
+            let map = shard.density(rect, level, origin, colours.clone());
+            map.map(|map| Reply::Density(map.blocks, map.values, map.colours))
         }
     };
     Ok(reply.unwrap_or_else(|error| match error {

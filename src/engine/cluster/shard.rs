@@ -11,7 +11,7 @@ use crate::hint::Hint;
 use crate::life::rule::AlternatingRule;
 use crate::life::{
     Blocks, Cells, Census, CensusKind, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup,
-    Universe,
+    StateColours, Universe,
 };
 
 /// Which rows of the grid each rank holds.
@@ -175,8 +175,15 @@ impl Shard {
     }
 
     /// Counts the cells of `rect` in square blocks with sides of 2 to the power of `level`.
-    pub fn density(&mut self, rect: Rect, level: u32, origin: Point) -> Result<DensityMap> {
+    pub fn density(
+        &mut self,
+        rect: Rect,
+        level: u32,
+        origin: Point,
+        colours: Option<StateColours>,
+    ) -> Result<DensityMap> {
         let mut density = Density::new(Blocks::covering(rect.moved(origin.negated()), level));
+        density.colours = colours;
         density.origin = origin.plus(self.offset());
         self.main.engine.density(rect.moved(self.offset()), &mut density)?;
         density.fetch()?.wait()

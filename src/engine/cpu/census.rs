@@ -12,7 +12,9 @@ use std::ops::Range;
 use super::layout::{HALO, LINE, MAX_STRANDS, strand_mask, strand_masks};
 use super::tile::{BitPlane, TileData};
 use crate::engine::tiles::{Piece, Shape};
-use crate::life::{BRICK, Blocks, Census, CensusKind, DensityMap, Digest, Point, brick_mask};
+use crate::life::{
+    BRICK, Blocks, Census, CensusKind, DensityMap, Digest, Point, StateColours, brick_mask,
+};
 
 /// Measures as much of the piece as `tally` asks for.
 #[inline(always)]
@@ -69,12 +71,18 @@ pub(super) fn density<const STRANDS: usize>(
     piece: &Piece,
     shape: &Shape,
     level: u32,
+    colours: Option<&StateColours>,
 ) -> DensityMap {
     if level > 0 {
-        return tile.with_occupied(
+        let mut map = tile.with_occupied(
             #[inline(always)]
             |cells| density_of::<STRANDS>(cells, piece, level),
         );
+        if colours.is_some() {
+            map.colours = DensityMap::coloured(map.blocks, colours).colours;
+            add_colours::<STRANDS>(&mut map, tile, piece, shape);
+        }
+        return map;
     }
     // At level 0 a block is one cell, and its value is the cell's state.
     let mut states = density_of::<STRANDS>(tile.plane(0), piece, 0);
@@ -83,6 +91,22 @@ pub(super) fn density<const STRANDS: usize>(
         states.values.iter_mut().zip(bits.values).for_each(|(state, bit)| *state |= bit << plane);
     }
     states
+}
+
+fn add_colours<const STRANDS: usize>(
+    map: &mut DensityMap,
+    tile: &TileData,
+    piece: &Piece,
+    shape: &Shape,
+) {
+    let (masks, mut words) = (piece.masks(shape), vec![0; shape.row_words()]);
+    for y in piece.rows.clone() {
+        tile.read_row::<STRANDS>(y, shape.bit_planes, &mut words);
+        words.iter_mut().zip(&masks).for_each(|(word, mask)| *word &= mask);
+        for (column, planes) in (piece.origin.x / BRICK..).zip(words.chunks(shape.bit_planes)) {
+            map.add_brick_colours(piece.origin.y + i64::from(y), column, planes);
+        }
+    }
 }
 
 #[inline(always)]

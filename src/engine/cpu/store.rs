@@ -336,12 +336,15 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         /// the blocks are larger, keeps those maps to about 30 MB.
         const AT_ONCE: usize = 64;
         let (shape, level) = (self.shape, density.blocks.level);
+        let colours = density.colours.clone();
         for pieces in pieces.chunks(AT_ONCE << level.min(6)) {
             let maps = self.count_each::<Option<DensityMap>>(
                 pieces,
                 row_work(pieces),
                 #[inline(always)]
-                |tile, piece| Some(census::density::<STRANDS>(tile, piece, &shape, level)),
+                |tile, piece| {
+                    Some(census::density::<STRANDS>(tile, piece, &shape, level, colours.as_ref()))
+                },
             );
             maps.flatten().for_each(|map| density.on_host().add_map(&map));
         }

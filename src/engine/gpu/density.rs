@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::engine::{Density, DeviceMap};
 use crate::error::Result;
 use crate::gpu::{Gpu, Pending, shader};
-use crate::life::{Blocks, Point, Rect};
+use crate::life::{Blocks, Point, Rect, StateColours};
 
 /// A square has at most 2^5 cells a side, so that no invocation takes long.
 const MAX_SQUARE_LEVEL: u32 = 5;
@@ -42,7 +42,8 @@ struct PatchRecord {
     square_level: u32,
     shift: u32,
     groups_in_row: u32,
-    padding: [u32; 2],
+    colours_start: u32,
+    padding: u32,
 }
 
 /// Where the counting of a patch starts along one axis. The shader finds the block of the patch's
@@ -97,7 +98,8 @@ impl PatchRecord {
             square_level: blocks.level.min(MAX_SQUARE_LEVEL),
             shift: shift(blocks.level),
             groups_in_row: DeviceMap::groups_in_row(blocks) as u32,
-            padding: [0; 2],
+            colours_start: DeviceMap::words(blocks) as u32,
+            padding: 0,
         }
     }
 
@@ -121,10 +123,15 @@ pub(super) fn add(
     patches: &[Patch],
     density: &mut Density,
 ) -> Result<Pending<()>> {
+    let has_colours = density.colours.is_some();
+    let colours = density.colours.as_ref().map_or(vec![0; 4], StateColours::words);
+    let colours = gpu.upload("state colours", &colours, wgpu::BufferUsages::STORAGE);
     let map = density.on_device(gpu);
     let is_in_bytes = DeviceMap::is_in_bytes(map.blocks);
-    let source =
-        format!("const IS_IN_BYTES = {is_in_bytes};\n{count_source}{}", shader!("common/density"));
+    let source = format!(
+        "const IS_IN_BYTES = {is_in_bytes};\nconst HAS_COLOURS = {has_colours};\n{count_source}{}",
+        shader!("common/density")
+    );
     let mut added = Pending::ready(());
     for patches in patches.chunks(MAX_PATCHES) {
         let records: Vec<_> =
@@ -136,6 +143,7 @@ pub(super) fn add(
             listed.as_entire_binding(),
             map.buffer.as_entire_binding(),
             wgpu::BindingResource::TextureView(texture),
+            colours.as_entire_binding(),
         ];
         let mut encoder = gpu.encoder("density");
         let workgroups = [most(0), most(1), records.len() as u32];

@@ -152,7 +152,7 @@ fn other_shaders() -> Vec<(String, BoundsChecks)> {
         shader!("draw/cover", "draw/glow"),
         shader!("draw/cover", "draw/screen"),
     ];
-    let switches = "EVERYTHING SHAPE KEEPS_OUTSIDE IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_GLOW HAS_LINES IS_HEXAGONAL";
+    let switches = "EVERYTHING SHAPE KEEPS_OUTSIDE IS_IN_BYTES HAS_ZOOMED IS_BY_AGE IS_BY_ACTIVITY IS_BLENDED HAS_COLOURS HAS_GLOW HAS_LINES IS_HEXAGONAL";
     let mut sources = vec![
         (change_scan_source(&KernelConfig::HARDWARE), BoundsChecks::On),
         (super::tile_copy::source(&KernelConfig::HARDWARE), BoundsChecks::On),

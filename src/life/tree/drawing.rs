@@ -29,6 +29,9 @@ impl Drawing<'_> {
     /// Adds the cells of `root` that lie within the map.
     pub fn draw(&mut self, root: Root) {
         let visible = self.map.blocks.cells();
+        if let Some(colours) = &self.map.colours {
+            self.populations.use_colours(&colours.of_state);
+        }
         for quadrant in self.store.addressable_quadrants(root) {
             self.draw_square(quadrant, visible);
         }
@@ -43,6 +46,9 @@ impl Drawing<'_> {
             let population = self.populations.saturating(self.store, square.id);
             let block = Point::new(x >> block_level, y >> block_level);
             self.map.add(block, population.try_into().unwrap_or(u32::MAX));
+            if self.map.colours.is_some() {
+                self.map.add_colour(block, self.populations.colour_sum(self.store, square.id));
+            }
         } else if !square.id.is_leaf() {
             for quadrant in self.store.quadrants(square) {
                 self.draw_square(quadrant, visible);
@@ -57,6 +63,11 @@ impl Drawing<'_> {
             let mask = brick_mask(column, &visible.columns());
             for row in (0..Leaf::SIDE).filter(|&row| leaf.row(row) & mask != 0) {
                 self.map.add_bricks(y + row as i64, column, &[leaf.row(row) & mask]);
+            }
+            if self.map.colours.is_some() {
+                self.store.for_each_brick(square.id, |row, planes| {
+                    self.map.add_brick_colours(y + row as i64, column, planes);
+                });
             }
         }
     }

@@ -7,7 +7,7 @@ use super::leaf::Leaf;
 use super::node::NodeId;
 use super::root::{Root, Square};
 use super::store::NodeStore;
-use crate::life::{Point, Rect};
+use crate::life::{ColourSum, Point, Rect, StateColours};
 
 /// A bounding box of any size.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,23 +45,63 @@ impl From<Rect> for Extent {
     }
 }
 
-/// Remembers the populations of inner nodes. It must be dropped when the store is garbage collected.
+/// Remembers the populations of inner nodes, and the colours of nodes that were drawn from afar. It
+/// must be dropped when the store is garbage collected.
 #[derive(Default)]
-pub(crate) struct PopulationCache(FxHashMap<NodeId, u64>);
+pub(crate) struct PopulationCache {
+    populations: FxHashMap<NodeId, u64>,
+    colour_sums: FxHashMap<NodeId, ColourSum>,
+    /// The colours from which `colour_sums` were made.
+    colours: Option<StateColours>,
+}
 
 impl PopulationCache {
     /// Keeps the cache from growing with every generation that is counted.
     pub fn clear_if_large(&mut self, store: &NodeStore) {
-        if self.0.len() > store.max_cache_entries() {
-            self.0.clear();
+        if self.populations.len() + 2 * self.colour_sums.len() > store.max_cache_entries() {
+            self.populations.clear();
+            self.colour_sums.clear();
         }
+    }
+
+    /// Sets the colours that [`Self::colour_sum`] adds up.
+    pub(super) fn use_colours(&mut self, colours: &StateColours) {
+        if self.colours.as_ref() != Some(colours) {
+            self.colours = Some(colours.clone());
+            self.colour_sums.clear();
+        }
+    }
+
+    /// The sum of the colours of a node's cells. A vast sum is scaled down, which keeps its mean.
+    pub(super) fn colour_sum(&mut self, store: &NodeStore, node: NodeId) -> ColourSum {
+        const MAX_WEIGHT: f32 = 1e30;
+        let mut sum = ColourSum::default();
+        let Some(colours) = self.colours.as_ref().filter(|_| node != NodeId::EMPTY) else {
+            return sum;
+        };
+        if let Some(&known) = self.colour_sums.get(&node) {
+            return known;
+        } else if node.is_leaf() {
+            store.for_each_brick(node, |_, planes| {
+                colours
+                    .for_each_in(planes, |colour, bits| sum.add(colour, bits.count_ones() as f32));
+            });
+        } else {
+            for child in store.children(node) {
+                sum.add(self.colour_sum(store, child), 1.0);
+            }
+            let [.., weight] = sum.0;
+            sum.0 = sum.0.map(|number| number * (MAX_WEIGHT / weight).min(1.0));
+        }
+        self.colour_sums.insert(node, sum);
+        sum
     }
 
     /// The population of a node, or `u64::MAX` if it is at least that.
     pub fn saturating(&mut self, store: &NodeStore, node: NodeId) -> u64 {
         if node == NodeId::EMPTY || node.is_leaf() {
             return store.occupied(node).population();
-        } else if let Some(&known) = self.0.get(&node) {
+        } else if let Some(&known) = self.populations.get(&node) {
             return known;
         }
         store.prefetch_children(node);
@@ -69,7 +109,7 @@ impl PopulationCache {
         for child in store.children(node) {
             sum = sum.saturating_add(self.saturating(store, child));
         }
-        self.0.insert(node, sum);
+        self.populations.insert(node, sum);
         sum
     }
 

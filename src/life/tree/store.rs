@@ -155,6 +155,16 @@ impl NodeStore {
         self.bitplanes(*higher).fold(*lowest, |any, plane| any.union(plane))
     }
 
+    /// Visits each row of a leaf, with its number and a word for each bit plane.
+    pub(super) fn for_each_brick(&self, leaf: NodeId, mut visit: impl FnMut(usize, &[u32])) {
+        let (mut rows, mut depth) = ([[0; 8]; Leaf::SIDE], 0);
+        for plane in self.bitplanes(leaf) {
+            rows.iter_mut().enumerate().for_each(|(y, words)| words[depth] = plane.row(y));
+            depth += 1;
+        }
+        rows.iter().enumerate().for_each(|(y, words)| visit(y, &words[..depth]));
+    }
+
     #[inline(always)]
     pub fn prefetch_leaf(&self, leaf: NodeId) {
         self.leaves.entries().prefetch(leaf.leaf_index());

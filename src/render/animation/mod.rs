@@ -32,7 +32,7 @@ use super::palette::Rgb;
 use super::picture::write_indexed_png;
 use super::{ActivityBuffer, Framing, PictureOptions, TimeStep};
 use crate::error::{Error, Result};
-use crate::life::{Blocks, DensityMap, Rect, Rule};
+use crate::life::{DensityMap, Rect, Rule, StateColours};
 use crate::platform::cores;
 use crate::platform::files::{
     Written, check_writable, scratch_file_for, write_atomically, write_series_atomically,
@@ -147,18 +147,24 @@ impl AnimationWriter {
         self.spool.frames.partition_point(|frame| frame.generation <= generation)
     }
 
-    fn with_region(&self, region: Rect) -> Rect {
+    /// Whether any output is a series of pictures, which may be read back as cells.
+    pub fn has_numbered_pictures(&self) -> bool {
+        self.outputs.iter().any(|output| output.format == AnimationFormat::Frames)
+    }
+
+    /// The region that the picture would show if the next frame showed `region`.
+    pub fn with_region(&self, region: Rect) -> Rect {
         self.spool.frames.last().map_or(region, |last| last.region.union(region))
     }
 
-    /// The blocks in which a frame that shows `region` is to be counted. Fails if that frame would
-    /// make the picture too large for one of the outputs.
-    pub fn blocks_for(&self, generation: u64, region: Rect, rule: Rule) -> Result<Blocks> {
+    /// The picture's framing if the next frame showed `region`. Fails if that frame would make the
+    /// picture too large for one of the outputs.
+    pub fn framing_for(&self, generation: u64, region: Rect, rule: Rule) -> Result<Framing> {
         let (framing, strip) = self.layout(self.with_region(region), rule, generation)?;
         if self.outputs.iter().any(|output| output.format.is_video()) {
             Ffmpeg::check_size(strip.map_or(framing.size(), LabelStrip::size))?;
         }
-        Ok(Blocks::covering(region, framing.blocks.level))
+        Ok(framing)
     }
 
     /// The label of `last_generation` is the longest, so it sets the width of the labels' strip.
@@ -204,7 +210,7 @@ impl AnimationWriter {
         let most_cells = frames.iter().map(|frame| frame.population).max().unwrap_or(0);
         let mut palette = framing.palette(most_cells);
         let labels = strip.map(|strip| framing.label_writer(strip, &mut palette)).transpose()?;
-        let canvas = &Canvas { framing, labels };
+        let canvas = &Canvas { framing, labels, colours: framing.state_colours(), most_cells };
         let write_pictures = |pattern: &Path| self.write_pictures(pattern, canvas, &palette);
         match format {
             AnimationFormat::Gif => {
@@ -306,7 +312,9 @@ impl AnimationWriter {
                     None if frame.layout.packing == Packing::Bits && blocks.level == 0 => {
                         frame.layout.states(&packed, blocks.rect)?
                     }
-                    None => canvas.framing.plain_tones(&canvas.map(frame, &packed)?),
+                    None => {
+                        canvas.framing.plain_tones(&canvas.map(frame, &packed)?, canvas.most_cells)
+                    }
                 };
                 Ok(encode(group * at_once + index, canvas.draw(frame, tones)))
             });
@@ -320,10 +328,13 @@ impl AnimationWriter {
     }
 }
 
-/// The framing and the label strip, which all frames share.
+/// What all the frames share.
 struct Canvas {
     framing: Framing,
     labels: Option<LabelWriter>,
+    colours: Option<StateColours>,
+    /// The largest population of any frame, which sets the brightness of them all.
+    most_cells: u64,
 }
 
 impl Canvas {
@@ -333,9 +344,10 @@ impl Canvas {
 
     /// Decompresses a frame into a density map that covers the whole picture.
     fn map(&self, frame: &SpooledFrame, packed: &[u8]) -> io::Result<DensityMap> {
-        let mut map = frame.layout.map(packed)?;
+        let mut map = frame.layout.map(packed, self.colours.as_ref())?;
         if map.blocks != self.framing.blocks {
-            let own = std::mem::replace(&mut map, DensityMap::new(self.framing.blocks));
+            let blank = DensityMap::coloured(self.framing.blocks, self.colours.as_ref());
+            let own = std::mem::replace(&mut map, blank);
             map.add_map(&own);
         }
         Ok(map)

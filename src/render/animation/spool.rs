@@ -27,7 +27,8 @@ pub(super) struct Spool {
 pub(super) struct SpooledFrame {
     pub generation: u64,
     pub population: u64,
-    /// The smallest region that holds this frame and all those before it.
+    /// The smallest region that holds what is to be shown of this frame and all those before it.
+    /// The frame's cells may reach further.
     pub region: Rect,
     pub layout: FrameLayout,
     packed_bytes: u64,
@@ -118,7 +119,7 @@ impl SpooledFrame {
     fn header(&self) -> Vec<u8> {
         let FrameLayout { blocks, packing } = self.layout;
         let mut words = vec![self.generation, self.population, self.packed_bytes];
-        words.extend([blocks.level.into(), u64::from(packing == Packing::Bits)]);
+        words.extend([blocks.level.into(), packing as u64]);
         for Rect { x, y, width, height } in [blocks.rect, self.region] {
             words.extend([x.cast_unsigned(), y.cast_unsigned(), width, height]);
         }
@@ -140,7 +141,11 @@ impl SpooledFrame {
             packed_bytes: word(2),
             layout: FrameLayout {
                 blocks: Blocks { level: word(3) as u32, rect: rect(5) },
-                packing: if word(4) == 1 { Packing::Bits } else { Packing::Words },
+                packing: match word(4) {
+                    1 => Packing::Bits,
+                    2 => Packing::Coloured,
+                    _ => Packing::Words,
+                },
             },
             region: rect(9),
             mark: LogMark::default(),

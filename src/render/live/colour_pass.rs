@@ -7,10 +7,11 @@ use wgpu::TextureFormat::{self, R16Float, Rgba8Unorm, Rgba16Uint};
 use super::passes::{
     Fragment, RenderPasses, begin_render, colour_table, target_texture, with_switches,
 };
-use crate::engine::DeviceMap;
+use crate::engine::{DeviceColours, DeviceMap};
 use crate::gpu::{Commands, Gpu, shader};
 use crate::life::{Blocks, Rule};
-use crate::render::palette::{Palette, Rgb, faintest};
+use crate::render::mixed_colours::LEAST_SHARE;
+use crate::render::palette::{Rgb, faintest};
 use crate::render::{ActivityBuffer, Colouring, Style, TimeStep};
 
 /// After a zoom by more levels than this, the blocks' history is discarded.
@@ -42,6 +43,9 @@ struct ColourUniforms {
     inverse_side: f32,
     faintest: f32,
     trail_gain: f32,
+    colours_start: u32,
+    words_per_colour: u32,
+    padding: [u32; 2],
     colours: [[u8; 4]; 256],
 }
 
@@ -100,9 +104,17 @@ pub(super) struct ColourPass {
     spares: Vec<wgpu::TextureView>,
     /// The size of the textures in blocks. It only grows.
     capacity: [u32; 2],
+    /// The last result of [`Self::mixtures`], and what it was for.
+    mixtures: Option<((Style, Rule), [Rgb; 256])>,
 }
 
 impl ColourPass {
+    /// The tones for a map with colours. They are slow to choose, and the same for every such map.
+    fn mixtures(&mut self, style: Style, level: u32, rule: Rule) -> [Rgb; 256] {
+        self.mixtures.take_if(|(key, _)| *key != (style, rule));
+        self.mixtures.get_or_insert_with(|| ((style, rule), style.colours(level, rule, 0.0))).1
+    }
+
     /// A spare texture of this format, or a new one. `R16Float` is for the glow, which has half the
     /// resolution.
     fn texture(&mut self, gpu: &Gpu, label: &str, format: TextureFormat) -> wgpu::TextureView {
@@ -160,9 +172,13 @@ impl ColourPass {
             _ => BlockMapping::default(),
         };
 
-        let faintest = faintest(population, blocks);
-        let table =
-            style.colours(&Palette::for_rule(style.theme, rule), blocks.level, rule, faintest);
+        let is_mixed = map.colours != DeviceColours::None;
+        let faintest = faintest(population, blocks).max(if is_mixed { LEAST_SHARE } else { 0.0 });
+        let table = if is_mixed {
+            self.mixtures(style, blocks.level, rule)
+        } else {
+            style.colours(blocks.level, rule, faintest)
+        };
         let uniforms = ColourUniforms {
             mapping,
             size,
@@ -174,13 +190,16 @@ impl ColourPass {
             inverse_side: 0.5f32.powi(blocks.level as i32),
             faintest,
             trail_gain: u8::from(style.has_trails).into(),
+            colours_start: DeviceMap::words(blocks) as u32,
+            words_per_colour: map.colours.words() as u32,
+            padding: [0; 2],
             colours: colour_table(table),
         };
         let uniforms = gpu.upload("toning", &[uniforms], BufferUsages::UNIFORM);
         let mut resources = vec![uniforms.as_entire_binding(), map.buffer.as_entire_binding()];
         let mut fragment = Fragment {
             source: shader!("draw/cover", "draw/traces", "draw/tones"),
-            entry: "plain",
+            entry: if is_mixed { "mixed" } else { "plain" },
             switches: vec![
                 ("IS_IN_BYTES", DeviceMap::is_in_bytes(blocks)),
                 ("HAS_ZOOMED", style.is_graded() && mapping.finer != mapping.coarser),

@@ -15,6 +15,10 @@ use crate::render::{ActivityBuffer, Camera};
 
 /// With fewer pixels per cell than this, the cells of a hexagonal rule are drawn as squares.
 const MIN_HEXAGON_PIXELS: f32 = 6.0;
+/// Blocks of these widths in pixels are not blended at their edges. The mean of two random blocks
+/// varies less than one block does, so the many pixels that straddle two would form a plaid in a
+/// soup. Narrower blocks are blended, so that none is missed.
+const UNBLENDED_PIXELS: std::ops::Range<f32> = 0.99..4.0;
 
 /// How the grid is drawn around the cells' colours.
 #[derive(Clone, Copy)]
@@ -36,7 +40,7 @@ struct ScreenUniforms {
     block_pixels: f32,
     cell_pixels: f32,
     line_strength: f32,
-    padding: f32,
+    bold_every: f32,
     colours: [[f32; 4]; 3],
     ramp: [[u8; 4]; 256],
 }
@@ -104,13 +108,16 @@ impl Painter {
         });
         let settings = ScreenUniforms::new(map, corner, camera, style);
         let is_hexagonal = style.is_hexagonal && settings.cell_pixels >= MIN_HEXAGON_PIXELS;
+        let is_blended = !is_hexagonal
+            && settings.block_pixels.fract() != 0.0
+            && !UNBLENDED_PIXELS.contains(&settings.block_pixels);
         let fragment = Fragment {
             source: shader!("draw/cover", "draw/screen"),
             entry: "paint",
             switches: vec![
                 ("HAS_GLOW", map.halo.is_some()),
                 ("HAS_LINES", settings.line_strength > 0.0),
-                ("IS_BLENDED", !is_hexagonal && settings.block_pixels.fract() != 0.0),
+                ("IS_BLENDED", is_blended),
                 ("IS_HEXAGONAL", is_hexagonal),
             ],
             formats: vec![target.format()],
@@ -142,15 +149,17 @@ impl ScreenUniforms {
             [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0)
         };
         let Point { x, y } = camera.cell_at([0.0; 2]);
+        let bold_every = palette.bold_every();
+        let last_bold = |at: i64| at - at.rem_euclid(bold_every.max(1).into());
         Self {
             map_origin: from(map.blocks.cells().corner(), block_pixels),
-            lines_origin: from(Point::new(x - x.rem_euclid(10), y - y.rem_euclid(10)), 1.0),
+            lines_origin: from(Point::new(last_bold(x), last_bold(y)), 1.0),
             map_size: [map.blocks.rect.width, map.blocks.rect.height].map(|side| side as f32 - 0.5),
             texel: [size.width, size.height].map(|side| 1.0 / side as f32),
             block_pixels: block_pixels as f32,
             cell_pixels: cell_pixels as f32,
             line_strength: if has_lines { strength as f32 } else { 0.0 },
-            padding: 0.0,
+            bold_every: bold_every as f32,
             colours: [palette.dead, palette.lines, palette.bold_lines()].map(colour),
             ramp: colour_table(map.table),
         }
