@@ -94,6 +94,7 @@ pub use engine::{Adapter, EngineKind, Options, adapters};
 pub use error::{Error, Result};
 pub use export::Animation;
 pub use format::Format;
+pub use format::builtin::{Category, LibraryEntry};
 pub use hint::Message;
 pub use life::rule::B0Mode;
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};

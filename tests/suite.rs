@@ -39,6 +39,7 @@ mod mcell;
 mod measurements;
 mod moving;
 mod outputs;
+mod patterns_command;
 mod pictures;
 mod pinned;
 mod png_files;

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use crate::format::checkpoint::as_text;
 use crate::life::Rule;
 use crate::numbers::{count_with_noun, grouped};
-use crate::objects::{common_name, in_words};
+use crate::objects::{common_name, in_words, with_article};
 
 /// The kind of an [`Identity`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -62,7 +62,7 @@ pub struct Identity {
     pub strict_volatility: Option<f64>,
     /// Its code on Catagolue.
     pub apgcode: Option<String>,
-    /// What people call it, if it is common.
+    /// What people call it, if it has a name.
     pub name: Option<String>,
     /// The isotropic rule with the fewest transitions in which it does the same.
     #[serde(serialize_with = "rule_if_any")]
@@ -145,7 +145,7 @@ impl Identity {
             ),
         };
         match &self.name {
-            Some(name) => format!("{what}: the {name}"),
+            Some(name) => format!("{what}: {}", with_article(name)),
             None => what,
         }
     }

@@ -1,4 +1,4 @@
-//! The commands that describe the program itself: `patterns`, `completions` and `man`.
+//! The commands that describe the program itself: `completions` and `man`.
 
 use std::io::{self, Write};
 
@@ -7,7 +7,6 @@ use clap_mangen::Man;
 use super::ending::Ending;
 use super::output;
 use crate::error::Result;
-use crate::format::builtin::CLASSICS;
 
 #[derive(clap::Args)]
 #[command(
@@ -16,14 +15,6 @@ use crate::format::builtin::CLASSICS;
 pub(super) struct CompletionArgs {
     /// The shell to complete in
     shell: clap_complete::Shell,
-}
-
-pub(super) fn patterns() -> Result<Ending> {
-    for classic in CLASSICS {
-        let (name, title) = (classic.name, classic.title);
-        output::print(format_args!("{name:<19}{title:<28}{}", classic.behaviour))?;
-    }
-    Ok(Ending::Done)
 }
 
 pub(super) fn completions(args: &CompletionArgs, mut program: clap::Command) -> Result<Ending> {

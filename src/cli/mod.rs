@@ -25,6 +25,7 @@ mod hints;
 mod identify;
 mod manual;
 mod output;
+mod patterns;
 mod process;
 mod ranks;
 mod rules;
@@ -88,9 +89,8 @@ enum Invocation {
     Bench(bench::Args),
     /// List the GPUs, with the largest grid that each is known to take
     Adapters(adapters::Args),
-    /// List the built-in patterns
-    #[command(after_help = "Examples:\n  lifewarp patterns")]
-    Patterns,
+    /// Search the built-in patterns, or a folder or zip of pattern files
+    Patterns(patterns::Args),
     /// List the rules that have a name, and those in .rule files
     Rules(rules::Args),
     /// Print completions for a shell
@@ -154,7 +154,7 @@ fn dispatch(command: Invocation) -> Result<Ending> {
         Invocation::Convert(args) => convert::run(&args),
         Invocation::Bench(args) => bench::run(&args),
         Invocation::Adapters(args) => adapters::run(&args),
-        Invocation::Patterns => manual::patterns(),
+        Invocation::Patterns(args) => patterns::run(&args),
         Invocation::Rules(args) => rules::run(&args),
         Invocation::Completions(args) => manual::completions(&args, Cli::command()),
         Invocation::Man => manual::man_page(every_command()),

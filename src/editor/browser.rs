@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::loading::Origin;
 use crate::error::{Result, printable};
-use crate::format::builtin::CLASSICS;
+use crate::format::builtin::LibraryEntry;
 use crate::format::{Format, ReadOptions, rules};
 use crate::life::{Blocks, DensityMap, Rect, Rule};
 use crate::numbers::metric;
@@ -40,11 +40,11 @@ pub(crate) struct BrowserItem {
 
 impl BrowserItem {
     pub fn built_in() -> impl Iterator<Item = Self> {
-        CLASSICS.iter().map(|classic| Self {
+        LibraryEntry::all().into_iter().map(|entry| Self {
             tab: BrowserTab::BuiltIn,
-            title: classic.title.into(),
-            detail: classic.behaviour.to_string(),
-            origin: Origin::BuiltIn(classic.name),
+            title: entry.title(),
+            detail: entry.behaviour(),
+            origin: Origin::BuiltIn(entry.phrase()),
         })
     }
 

@@ -21,6 +21,7 @@ mod background;
 pub(crate) mod builtin;
 pub(crate) mod checkpoint;
 pub(crate) mod chunk;
+pub(crate) mod collection;
 mod dblife;
 mod detect;
 mod forum;
@@ -29,6 +30,7 @@ mod life;
 mod macrocell;
 mod mcell;
 mod plaintext;
+mod query;
 mod reader;
 mod rle;
 mod rle_trailer;
@@ -44,11 +46,13 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
-use archive::Unpacked;
+#[allow(unused_imports)]
+pub(crate) use archive::is_in_archive;
+use archive::{ArchiveFile, Unpacked};
 pub(crate) use arrays::{ArrayFormat, CellLayout};
 use detect::FileKind;
 pub(crate) use detect::is_rle_header;
-use reader::Reader;
+use reader::{Heading, Reader};
 pub(crate) use reader::{LivePixels, ReadOptions};
 use rules::Finder;
 pub use saving::Format;
@@ -93,32 +97,55 @@ fn read_text(
     finder: Finder<'_>,
 ) -> Result<Pattern> {
     let mut reader = Reader::new(input, name, options, finder)?;
-    forum::strip_markup(&mut reader);
-    if options.given_rule.is_some_and(|rule| rule.states() > 2)
-        && arrays::holds_states(reader.text.head())
-    {
-        let outcome = arrays::read_states(&mut reader);
-        return reader.finish(outcome);
-    }
-    let outcome = detect::kind(reader.text.head())
-        .map_err(|what| Error::input(format!("{name} {what}")))
-        .and_then(|kind| match kind {
-            FileKind::Rle { after_lines } => rle::read(&mut reader, after_lines),
-            FileKind::Freeform => freeform::read(&mut reader),
-            FileKind::Life105 => life::read_105(&mut reader),
-            FileKind::Life106 => life::read_106(&mut reader),
-            FileKind::Macrocell => macrocell::read(&mut reader),
-            FileKind::Dblife => dblife::read(&mut reader),
-            FileKind::MCell => mcell::read(&mut reader),
-            FileKind::Apgcode => apgcode::read(&mut reader),
-        });
+    let outcome = parse(&mut reader, name);
     reader.finish(outcome)
 }
 
+/// Reads what a text says about its pattern. The text may be cut off, and any error is ignored.
+fn read_heading(input: &mut dyn Read) -> Heading {
+    const MAX_MEMORY: u64 = 64 << 20;
+    let options = ReadOptions { is_grid_given: true, ..ReadOptions::for_a_start(Some(MAX_MEMORY)) };
+    let Ok(mut reader) = Reader::new(input, "", options, Finder::default()) else {
+        return Heading::default();
+    };
+    let _ = parse(&mut reader, "");
+    reader.into_heading()
+}
+
+/// Fills `reader` with the parser for its text's format.
+fn parse(reader: &mut Reader<'_>, name: &str) -> Result<()> {
+    forum::strip_markup(reader);
+    if reader.options.given_rule.is_some_and(|rule| rule.states() > 2)
+        && arrays::holds_states(reader.text.head())
+    {
+        return arrays::read_states(reader);
+    }
+    detect::kind(reader.text.head())
+        .map_err(|what| Error::input(format!("{name} {what}")))
+        .and_then(|kind| match kind {
+            FileKind::Rle { after_lines } => rle::read(reader, after_lines),
+            FileKind::Freeform => freeform::read(reader),
+            FileKind::Life105 => life::read_105(reader),
+            FileKind::Life106 => life::read_106(reader),
+            FileKind::Macrocell => macrocell::read(reader),
+            FileKind::Dblife => dblife::read(reader),
+            FileKind::MCell => mcell::read(reader),
+            FileKind::Apgcode => apgcode::read(reader),
+        })
+}
+
 /// Reads the pattern or checkpoint at `path`. A rule file is also looked for in the same folder.
+/// A path such as `all.zip/glider.rle` names a file within an archive.
 pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
     if checkpoint::is_checkpoint(path) {
         return checkpoint::Checkpoint::open(path)?.to_pattern(options);
+    }
+    if os::HAS_EXTRAS
+        && let Some((archive, member)) = archive::containing(path)
+    {
+        let Unpacked { name, pattern, rules } = ArchiveFile::open(archive)?.unpack(&member)?;
+        let finder = Finder { packed: &rules, ..Finder::beside(archive) };
+        return read_text(&mut &pattern[..], &name, options, finder);
     }
     let mut file = os::open(path).map_err(Error::reading(path))?;
     let name = printable(&path.to_string_lossy());
@@ -141,6 +168,7 @@ impl Pattern {
     }
 
     /// One of the built-in patterns, such as `glider` or `gosper-gun`.
+    /// [`LibraryEntry`](builtin::LibraryEntry) lists and describes them.
     pub fn named(name: &str) -> Result<Self> {
         builtin::find(name).ok_or_else(|| builtin::unknown(name))?.pattern()
     }

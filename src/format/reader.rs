@@ -85,6 +85,16 @@ pub(super) struct Reader<'a> {
     listed: Vec<(Point, u8)>,
 }
 
+/// What a file says about its pattern, apart from the cells.
+#[derive(Default)]
+pub(super) struct Heading {
+    pub name: Option<String>,
+    pub author: Option<String>,
+    pub comments: Vec<String>,
+    /// The rule as it is written, whether or not it is known.
+    pub rule: Option<String>,
+}
+
 struct NamedRule {
     name: String,
     place: Location,
@@ -129,6 +139,13 @@ impl<'a> Reader<'a> {
             placed.checked().map_err(|error| Error::input(format!("{}: {error}", self.name)))?;
         }
         Ok(self.pattern)
+    }
+
+    /// Returns what has been read of the pattern's comments, without looking up its rule.
+    pub fn into_heading(self) -> Heading {
+        let Pattern { name, author, comments, rule, .. } = self.pattern;
+        let rule = self.named_rule.map(|named| named.name).or(rule.map(|rule| rule.to_string()));
+        Heading { name, author, comments, rule }
     }
 
     pub fn error_at(&self, place: Location, problem: impl Into<Message>) -> Error {

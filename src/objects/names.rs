@@ -1,12 +1,17 @@
-//! The English names of the common objects.
+//! The English names of objects: those of the commonest are here, and the library has the others.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use super::classifier::ObjectCounts;
+use crate::format::builtin::LibraryEntry;
 use crate::life::Rule;
 use crate::numbers::{count_with_noun, grouped};
 
-/// Each apgcode with its name. A plural that takes more than an s follows a `|`.
+/// The commonest objects, by apgcode. A plural that takes more than an s follows a `|`.
 #[rustfmt::skip]
-const NAMES: [(&str, &str); 48] = [
+const COMMON: [(&str, &str); 48] = [
     ("xs4_33", "block"), ("xs6_696", "beehive"), ("xs7_2596", "loaf|loaves"), ("xs5_253", "boat"),
     ("xs6_356", "ship"), ("xs4_252", "tub"), ("xs8_6996", "pond"), ("xs7_25ac", "long boat"),
     ("xs12_g8o653z11", "ship-tie"), ("xs6_25a4", "barge"), ("xs14_g88m952z121", "half-bakery|half-bakeries"),
@@ -27,6 +32,11 @@ const NAMES: [(&str, &str); 48] = [
     ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
 ];
 
+/// The library's names, by apgcode.
+static IN_LIBRARY: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    LibraryEntry::objects().filter_map(|entry| Some((entry.apgcode()?, entry.phrase()))).collect()
+});
+
 /// The name of the object with this apgcode, if it has one, in the plural unless `count` is 1.
 pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> {
     // Under another rule, the same cells may do something else that has the same period.
@@ -34,13 +44,29 @@ pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> 
     let name_applies = rule == Rule::default()
         || code.starts_with("xs")
         || counts_neighbours && ["xp2_7", "xq4_153"].contains(&code);
-    let (_, name) = NAMES.iter().find(|(known, _)| *known == code && name_applies)?;
+    if !name_applies {
+        return None;
+    }
+    let Some((_, name)) = COMMON.iter().find(|(known, _)| *known == code) else {
+        // Names such as "block on table" and "eater 2" have no plural that reads well.
+        let copies = if count == 1 { "" } else { "copies of " };
+        return IN_LIBRARY.get(code).map(|name| format!("{copies}{name}"));
+    };
     Some(match (name.split_once('|'), count) {
         (Some((one, _)), 1) => one.into(),
         (Some((_, several)), _) => several.into(),
         (None, 1) => (*name).into(),
         (None, _) => format!("{name}s"),
     })
+}
+
+/// The apgcode of the object of Life that has this name. Case, spaces and hyphens do not matter.
+#[allow(dead_code)]
+pub(crate) fn apgcode_named(name: &str) -> Option<&'static str> {
+    let entry = LibraryEntry::find(name)?;
+    // The switch engines have codes only for what they grow into, which the library does not hold.
+    let has_its_title = |(_, own): &&(&str, &str)| own.eq_ignore_ascii_case(entry.phrase());
+    entry.apgcode().or_else(|| COMMON.iter().find(has_its_title).map(|&(code, _)| code))
 }
 
 /// A phrase such as `8 blocks` for each kind of object, the commonest first. After 24 kinds, one
@@ -57,16 +83,30 @@ pub(crate) fn in_words(objects: &ObjectCounts, rule: Rule) -> Vec<String> {
     objects.into_iter().take(MAX_KINDS).map(phrase).chain(rest).collect()
 }
 
+/// `name` with "the" before it, unless it is a proper name such as "Kok's galaxy" or "34P13".
+pub(crate) fn with_article(name: &str) -> String {
+    if name.starts_with(char::is_lowercase) { format!("the {name}") } else { name.into() }
+}
+
 /// Whether a search should announce this object. That is anything but a small still life, or one of
-/// the named ships and oscillators of period 2 or 3.
+/// the commonest ships and oscillators of period 2 or 3.
 pub(crate) fn is_rare(code: &str) -> bool {
     const LARGE_STILL_LIFE: u64 = 30;
     let cells: Option<u64> =
         code.strip_prefix("xs").and_then(|rest| rest.split('_').next()?.parse().ok());
     let is_common = ["xp2_", "xp3_", "xq4_"].iter().any(|kind| code.starts_with(kind))
-        && NAMES.iter().any(|(known, _)| *known == code);
+        && COMMON.iter().any(|(known, _)| *known == code);
     match cells {
         Some(cells) => cells >= LARGE_STILL_LIFE,
         None => !is_common,
+    }
+}
+
+#[test]
+fn each_name_that_is_printed_leads_back_to_its_code() {
+    let in_library = LibraryEntry::objects().filter_map(|entry| entry.apgcode());
+    for code in COMMON.iter().map(|&(code, _)| code).chain(in_library) {
+        let name = common_name(code, 1, Rule::default()).unwrap();
+        assert_eq!(apgcode_named(&name), Some(code), "{name}");
     }
 }

@@ -193,7 +193,7 @@ pub(in crate::cli) fn read_pattern(name: &Path, options: ReadOptions) -> Result<
         format::read(&mut text.replace("\\n", "\n").as_bytes(), "the typed RLE", options)?
     } else if let Some(rows) = inline_plaintext(&text) {
         format::read(&mut rows.as_bytes(), "the typed picture", options)?
-    } else if text.contains(['/', '\\', '.']) {
+    } else if text.contains(['/', '\\', '.']) && builtin::find(&text).is_none() {
         format::open(name, options)?
     } else {
         Pattern::named(&text)?
