@@ -571,3 +571,48 @@ fn a_file_that_cannot_be_reopened_is_left_alone() {
     window.says("acorn.rle - gen 0 - pop 7 ");
     window.quit();
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn the_view_pans_while_the_editor_is_stuck_and_what_was_typed_meanwhile_is_not_lost() {
+    let desktop = Desktop::new();
+    // Opening a named pipe blocks the editor until something is written to it.
+    desktop.tool("mkfifo", "slow.rle");
+    let window = desktop.open("view glider");
+    let leftmost_live = |image: &Image| {
+        let canvas = image.pixels.chunks(image.width).skip(100).take(400);
+        canvas.filter_map(|row| row.iter().position(|&pixel| pixel == LIVE)).min()
+    };
+    let before = window.settles("the glider", |image| image.count(LIVE) > 1000);
+    window.press("ctrl+o");
+    window.settles("the dialog", |image| leftmost_live(image) != leftmost_live(&before));
+    window.act("type slow.rle");
+    window.press("Return space space");
+    window.settles("the glider again", |image| leftmost_live(image) == leftmost_live(&before));
+    window.act(&format!(
+        "{} mousedown 3 {} mouseup 3",
+        window.to((500, 300)),
+        window.to((300, 300))
+    ));
+    window.settles("the glider, moved", |image| {
+        leftmost_live(image).map(|x| x + 200) == leftmost_live(&before)
+    });
+    window.says("gen 0 - pop 5 ");
+    desktop.folder.write("slow.rle", "3o!");
+    window.says("slow.rle - gen 2 - pop 3 ");
+    window.quit();
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn the_window_opens_on_a_named_object_of_a_soup() {
+    let desktop = Desktop::new();
+    let identity = desktop.folder.run("identify --soup-id k_test1 --json").json();
+    let window = desktop.open("view --soup-id k_test1 --find blinker");
+    window.says(&format!("gen {} ", identity["lifespan"]));
+    wait_until("the blinker to be selected", || {
+        window.press("ctrl+c");
+        let copied = desktop.tool("xclip", "-o -selection clipboard").out;
+        copied.ends_with("\n3o!\n") || copied.ends_with("\no$o$o!\n")
+    });
+}

@@ -132,7 +132,13 @@ impl Clip {
             4 => (cell, 3),
             _ => (cell, 1),
         };
-        Ok(marks.overlaid(&Cells::from_unsorted(earlier.iter().map(revived).collect())))
+        let marked = marks.overlaid(&Cells::from_unsorted(earlier.iter().map(revived).collect()));
+        // Boundary cells kill their neighbours, and Super has more live states than are kept here.
+        let has_other_live_states = self.cells.iter().any(|(_, state)| state > 5 && state % 2 == 1);
+        if has_other_live_states || next_generation(&marked, rule)?.odd_states() != live {
+            return Err(Error::input("these marks cannot be moved back in time"));
+        }
+        Ok(marked)
     }
 
     /// The cells without the marks of a History or Super rule.

@@ -202,7 +202,8 @@ impl Frame {
                     self.let_the_focus_settle();
                 }
                 Request::DialogProblem(problem) => {
-                    self.panels.dialogs.show_problem(problem, editor)
+                    self.panels.dialogs.show_problem(problem, editor);
+                    self.let_the_focus_settle();
                 }
                 Request::RulePreview(preview) => self.panels.dialogs.update_rule(preview),
                 Request::FocusSearch => {

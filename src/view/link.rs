@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 
 use crate::editor::{Command, Frame, Input, Request, Status, Update};
 
+/// When input has waited this long for the editor, the window says so.
+const SLOW_ANSWER: Duration = Duration::from_millis(150);
+
 /// An input that the editor has not answered yet.
 struct SentInput {
     /// A copy, if it is of a kind that may affect the canvas.
@@ -117,9 +120,15 @@ impl EditorLink {
         self.unanswered.iter().any(|sent| sent.may_change_the_meaning_of_keys)
     }
 
-    /// What the editor is doing about the oldest unanswered input, and for how long that has waited.
-    pub fn backlog(&self) -> Option<(&'static str, Duration)> {
-        self.unanswered.front().map(|sent| (sent.progress_text, sent.sent_at.elapsed()))
+    /// What the editor is doing, if it has kept some input waiting for a noticeable time. If it may
+    /// be about to, this asks for a frame at that moment.
+    pub fn slow_work(&self, context: &egui::Context) -> Option<&'static str> {
+        let oldest = self.unanswered.front()?;
+        let Some(time_left) = SLOW_ANSWER.checked_sub(oldest.sent_at.elapsed()) else {
+            return Some(oldest.progress_text);
+        };
+        context.request_repaint_after(time_left);
+        None
     }
 }
 
@@ -159,7 +168,7 @@ mod tests {
             assert!(link.receive());
             assert_eq!(link.status.canvas.camera.visible(), anticipated);
         }
-        assert!(link.backlog().is_none() && !link.should_hold_keys());
+        assert!(link.unanswered.is_empty() && !link.should_hold_keys());
         assert_eq!(editor.workspace.canvas.camera.visible(), anticipated);
     }
 }

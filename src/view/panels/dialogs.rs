@@ -21,13 +21,16 @@ pub(in crate::view) struct Dialogs {
     open: Option<Dialog>,
     /// Why the last answer was refused.
     problem: Option<String>,
+    /// Whether the dialog is out of the way, because the editor is taking long over its answer. It
+    /// comes back if the answer is refused.
+    is_hidden: bool,
     files: FileDialog,
     rules: RuleDialog,
 }
 
 impl Dialogs {
     pub fn is_open(&self) -> bool {
-        self.open.is_some()
+        self.open.is_some() && !self.is_hidden
     }
 
     pub fn open(&mut self, dialog: Dialog) {
@@ -56,7 +59,8 @@ impl Dialogs {
     }
 
     pub(super) fn show(&mut self, ui: &Ui, editor: &EditorLink) {
-        let Some(dialog) = &mut self.open else { return };
+        self.is_hidden = editor.should_hold_keys() && editor.slow_work(ui.ctx()).is_some();
+        let Some(dialog) = self.open.as_mut().filter(|_| !self.is_hidden) else { return };
         let id = Id::unique(std::mem::discriminant(dialog));
         let frame = egui::Frame::popup(ui.style()).inner_margin(16);
         let shown = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {

@@ -138,9 +138,9 @@ fn count_boxes(ui: &mut Ui, boxes: Option<&mut CountBoxes>) -> bool {
         None => unticked.each_mut(),
     };
     ui.add_enabled_ui(is_enabled, |ui| {
-        Grid::new("counts").min_col_width(0.0).spacing([4.0, 4.0]).show(ui, |ui| {
+        Grid::new("counts").min_col_width(0.0).spacing([3.0, 4.0]).show(ui, |ui| {
             for (name, set) in ["Born with", "Survives with"].into_iter().zip(sets) {
-                ui.label(name);
+                ui.label(format!("{name} "));
                 for count in 0..=8 {
                     let button = Button::new(count.to_string()).selected(*set >> count & 1 == 1);
                     if ui.add(button.min_size(vec2(28.0, 26.0))).clicked() {

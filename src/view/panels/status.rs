@@ -1,7 +1,5 @@
 //! The status bar. A narrow window leaves out the least important fields.
 
-use std::time::Duration;
-
 use egui::{Align, Label, Layout, RichText, TextStyle, Ui};
 use num_bigint::BigUint;
 
@@ -12,8 +10,6 @@ use crate::view::link::EditorLink;
 
 /// The width reserved for the run's state grows in steps of this size.
 const STATE_WIDTH_STEP: f32 = 110.0;
-/// When input has waited this long for the editor, the bar says so.
-const SLOW_ANSWER: Duration = Duration::from_millis(150);
 
 struct StatusField {
     name: &'static str,
@@ -59,20 +55,11 @@ fn fields(editor: &EditorLink, is_narrow: bool) -> Vec<StatusField> {
     ]
 }
 
-/// What the run is doing, or what the editor is doing if it is slow to answer.
-fn state(ui: &Ui, editor: &EditorLink) -> String {
-    match editor.backlog() {
-        Some((text, waited)) if waited >= SLOW_ANSWER => return text.into(),
-        Some((_, waited)) => ui.ctx().request_repaint_after(SLOW_ANSWER - waited),
-        None => {}
-    }
-    sentence(&editor.status.run.text)
-}
-
 pub(super) fn show(ui: &mut Ui, editor: &EditorLink) {
     ui.spacing_mut().interact_size.y = 18.0;
     ui.horizontal(|ui| {
-        let (is_narrow, state) = (ui.available_width() < 720.0, state(ui, editor));
+        let is_narrow = ui.available_width() < 720.0;
+        let state = sentence(editor.slow_work(ui.ctx()).unwrap_or(&editor.status.run.text));
         // Round up, so that fields do not appear and disappear as the rate changes.
         let for_state = (width_of(ui, state.clone()) / STATE_WIDTH_STEP).ceil() * STATE_WIDTH_STEP;
         for (place, field) in fields(editor, is_narrow).into_iter().enumerate() {
