@@ -60,13 +60,7 @@ pub(crate) fn identify_with_ash(
     start: ResolvedStart,
     options: &IdentifyOptions,
 ) -> Result<(Identity, Option<Arc<Ash>>)> {
-    let mut job = run_job(start, options, true)?;
-    // What repeats as a whole may still consist of many objects.
-    if matches!(job.identity.kind, Kind::StillLife | Kind::Oscillator | Kind::Spaceship) {
-        let period = job.identity.period.unwrap_or(1);
-        job.keep_ash(&mut job.start_again()?, period)?;
-    }
-    Ok((job.identity, job.ash))
+    run_job(start, options, true).map(|job| (job.identity, job.ash))
 }
 
 fn run_job(start: ResolvedStart, options: &IdentifyOptions, wants_ash: bool) -> Result<Job<'_>> {
@@ -89,11 +83,20 @@ fn run_job(start: ResolvedStart, options: &IdentifyOptions, wants_ash: bool) -> 
         job.table = table_of(job.start.rule_pair().first().without_marks());
         (job.start, job.has_boundary) = (start, has_boundary);
     }
+    let on_its_own_grid = job.start.clone();
     if job.start.universe.size().is_some() {
         job.on_a_finite_grid(simulation)?;
     } else {
         drop(simulation);
         job.in_endless_space()?;
+    }
+    // What repeats as a whole may still consist of many objects.
+    if wants_ash
+        && matches!(job.identity.kind, Kind::StillLife | Kind::Oscillator | Kind::Spaceship)
+    {
+        // Naming the pattern may have moved it to the infinite plane.
+        job.start = on_its_own_grid;
+        job.keep_ash(&mut job.start_again()?, job.identity.period.unwrap_or(1))?;
     }
     Ok(job)
 }

@@ -39,8 +39,8 @@ pub(crate) struct Canvas {
 
 /// The part of a gesture's effect that needs the cells, and is therefore left to the workspace.
 pub(super) enum CellAction {
-    /// Paste the floating pattern. With `keeps_it`, it goes on floating.
-    Place { cell: Point, keeps_it: bool },
+    /// Paste the floating pattern. With `keeps_floating`, it goes on floating.
+    Place { cell: Point, keeps_floating: bool },
     /// Begin to drag the selection's cells.
     PickUp { selection: Rect, cell: Point },
     /// Draw the first cell of the stroke that has just begun.
@@ -150,7 +150,7 @@ impl Canvas {
             return None;
         }
         if self.floating.is_some() {
-            return Some(CellAction::Place { cell, keeps_it: has_shift });
+            return Some(CellAction::Place { cell, keeps_floating: has_shift });
         }
         if !has_shift && self.would_move_selection(cell) {
             return self.selection.map(|selection| CellAction::PickUp { selection, cell });

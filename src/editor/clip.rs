@@ -12,8 +12,9 @@ use crate::simulation::{InitialCells, ResolvedStart, Simulation, check_states};
 const MAX_CLIP_CELLS: u64 = 20_000_000;
 /// The most live cells in a clip that is taken apart into still lifes, oscillators and spaceships.
 const MAX_ASH_CELLS: u64 = 100_000;
-/// The generation at which a clip is taken apart. It is not 0, so that there is one before it.
-const ASH_GENERATION: u64 = 2;
+/// The number that a clip's generation is given when it is taken apart. Any will do but 0, since
+/// rewinding asks for the generation before.
+const ASH_GENERATION: u64 = 1;
 
 /// A way to move a pattern in time by one generation.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -68,6 +68,8 @@ pub(crate) enum Command {
     RuleAndGrid,
     /// Opens the identify panel, or identifies afresh if it is open.
     Identify,
+    /// Identifies what the panel is about, as it is now, whatever has been selected since.
+    IdentifyAgain,
     CloseIdentify,
     CopyApgcode,
     ZoomIn,

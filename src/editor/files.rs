@@ -1,6 +1,7 @@
 //! Opens and saves files from the window, asking first whenever edits would be lost.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarget, Saving};
 use super::document::Version;
@@ -10,9 +11,13 @@ use crate::error::{Error, Result, printable};
 use crate::export::OutputKind;
 use crate::format::{self, ReadOptions};
 use crate::life::{Cells, Size, Universe};
+use crate::platform::clock::Instant;
 use crate::platform::files::check_writable;
 use crate::render::{PictureOptions, Recorder};
 use crate::simulation::{InitialCells, ResolvedStart, Simulation, Start};
+
+/// For this long after a save has failed, the window does not close at the first request.
+const TIME_TO_SEE_A_FAILURE: Duration = Duration::from_millis(500);
 
 impl Workspace {
     /// Opens a pattern. If it fails only for lack of a grid size, a dialog offers one.
@@ -40,6 +45,12 @@ impl Workspace {
     /// Closes the window, asking first if edits would be lost or a drawing in an output file
     /// overwritten.
     pub(super) fn close(&mut self) -> Result<()> {
+        // The user asked to close while the save was still going on, and has not seen it fail.
+        if let Some((time, why)) = self.failed_save.take()
+            && time.elapsed() < TIME_TO_SEE_A_FAILURE
+        {
+            return Err(Error::failed(why));
+        }
         // Pause, so that the generation checked here is the one that is saved.
         self.document.player.pause();
         let loses_nothing = match self.outputs.main_file(&self.document) {
@@ -54,7 +65,7 @@ impl Workspace {
     }
 
     fn request_closing(&mut self) {
-        self.is_closing = true;
+        (self.is_closing, self.identification) = (true, None);
         self.requests.push(Request::Close);
     }
 
@@ -71,8 +82,10 @@ impl Workspace {
             Replacement::Empty => {
                 // Keep the rule and the grid, unless the grid was the demonstration's.
                 let rule = self.document.rule();
-                let is_freed = self.demonstration.is_some() && rule.runs_on_infinite_plane();
-                let universe = if is_freed { Universe::INFINITE } else { self.document.universe() };
+                let becomes_infinite =
+                    self.demonstration.is_some() && rule.runs_on_infinite_plane();
+                let universe =
+                    if becomes_infinite { Universe::INFINITE } else { self.document.universe() };
                 let empty = ResolvedStart::on_the_plane(InitialCells::list(Cells::default()), rule);
                 let start = ResolvedStart { rule, universe, ..empty };
                 Loaded { start, file: None, warnings: Vec::new() }
@@ -264,7 +277,10 @@ impl Workspace {
         self.check_is_open(&version)?;
         let picture = PictureOptions::from(self.style);
         let save = |simulation: &mut Simulation| simulation.save_as(path, &picture);
-        let warnings = self.document.with_version(&version, save)?;
+        let warnings = self
+            .document
+            .with_version(&version, save)
+            .inspect_err(|error| self.failed_save = Some((Instant::now(), error.to_string())))?;
         self.show_message(format!("Saved {}", path.display()));
         // A picture or an array loses the rule and the grid, so it does not count as saving the
         // pattern.

@@ -3,6 +3,7 @@
 use super::identify::{Identification, ObjectKind, Report};
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, quoted};
+use crate::life::Rect;
 use crate::life::rule::simplified;
 use crate::objects::{Classifier, table_of};
 
@@ -10,20 +11,20 @@ use crate::objects::{Classifier, table_of};
 const MARGIN: u64 = 20;
 
 impl Workspace {
-    pub(super) fn identify(&mut self) -> Result<()> {
-        // A selection that only marks the last object found is not what the user means.
-        let selection = self.canvas.selection.filter(|&rect| Some(rect) != self.found_object);
+    /// Identifies `selection`, or without one the whole pattern.
+    pub(super) fn identify(&mut self, selection: Option<Rect>) -> Result<()> {
         self.identification = Some(Identification::start(&mut self.document, selection)?);
         self.document.stop()
     }
 
     pub(super) fn is_identifying(&self) -> bool {
-        self.identification.as_ref().is_some_and(|own| own.status.result.is_none())
+        self.identification.as_ref().is_some_and(|current| current.status.result.is_none())
     }
 
     /// Copies the apgcode of the object that was last found, or else that of the whole pattern.
     pub(super) fn copy_apgcode(&mut self) -> Result<()> {
-        let code = self.identification.as_ref().and_then(|own| own.status.apgcode_to_copy());
+        let code =
+            self.identification.as_ref().and_then(|current| current.status.apgcode_to_copy());
         let code =
             code.ok_or_else(|| Error::input("there is no apgcode to copy: press I first"))?;
         self.show_message(format!("Copied {code:.40}"));
@@ -35,7 +36,7 @@ impl Workspace {
     /// has not been, and run until it has settled.
     pub fn find(&mut self, object: String) -> Result<()> {
         if self.identification.is_none() {
-            self.identify()?;
+            self.identify(self.canvas.selection)?;
         }
         self.document.stop()?;
         if let Some(identification) = &mut self.identification {
@@ -108,11 +109,11 @@ impl Workspace {
                     "that object is not there: the rest of the pattern, or an edit, disturbs it"
                 }
                 None => {
-                    "that object is no longer there: press I to identify the pattern as it is now"
+                    "that object is no longer there: the pattern has changed, so identify it again"
                 }
             }));
         }
-        (self.canvas.selection, self.found_object) = (Some(place), Some(place));
+        self.canvas.selection = Some(place);
         self.canvas.follows = false;
         self.canvas.camera.fit(place.grown(MARGIN));
         Ok(())

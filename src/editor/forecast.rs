@@ -38,14 +38,14 @@ pub(crate) struct Forecast {
 }
 
 /// Everything that a forecast depends on.
-struct Question {
+struct ForecastKey {
     held: Arc<HeldClip>,
     place: Rect,
     mode: PasteMode,
     stamp: Stamp,
 }
 
-impl PartialEq for Question {
+impl PartialEq for ForecastKey {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.held, &other.held)
             && (self.place, self.mode, &self.stamp) == (other.place, other.mode, &other.stamp)
@@ -63,7 +63,7 @@ enum Progress {
 
 #[derive(Default)]
 pub(super) struct Forecaster {
-    question: Option<Question>,
+    key: Option<ForecastKey>,
     progress: Progress,
 }
 
@@ -78,20 +78,20 @@ impl Forecaster {
 
     /// Starts, abandons or collects the forecast. Returns whether the one to show has changed.
     pub fn update(&mut self, canvas: &Canvas, mode: PasteMode, document: &mut Document) -> bool {
-        let question = Question::of(canvas, mode, document);
-        if question != self.question {
+        let key = ForecastKey::of(canvas, mode, document);
+        if key != self.key {
             let had_forecast = self.forecast().is_some();
-            let progress = match question {
+            let progress = match key {
                 Some(_) => Progress::WaitingUntil(Instant::now() + DELAY),
                 None => Progress::Unavailable,
             };
-            *self = Self { question, progress };
+            *self = Self { key, progress };
             return had_forecast;
         }
         // A forecast is only a help, so one that fails is simply not shown.
-        match (&mut self.progress, question) {
-            (Progress::WaitingUntil(time), Some(question)) if *time <= Instant::now() => {
-                let task = question.start(document).ok().flatten();
+        match (&mut self.progress, key) {
+            (Progress::WaitingUntil(time), Some(key)) if *time <= Instant::now() => {
+                let task = key.start(document).ok().flatten();
                 self.progress = task.map_or(Progress::Unavailable, Progress::Running);
                 false
             }
@@ -106,7 +106,7 @@ impl Forecaster {
     }
 }
 
-impl Question {
+impl ForecastKey {
     /// `None` unless a pattern is floating over a paused grid.
     fn of(canvas: &Canvas, mode: PasteMode, document: &Document) -> Option<Self> {
         let held = canvas.floating.clone().filter(|_| document.idle_for().is_none())?;
@@ -114,10 +114,12 @@ impl Question {
         Some(Self { held, place, mode, stamp: document.stamp() })
     }
 
-    /// Starts to work out the answer, unless the pattern is of a kind that gets no forecast.
+    /// Starts to work out the forecast, unless the pattern is of a kind that gets no forecast.
     fn start(self, document: &mut Document) -> Result<Option<BackgroundTask<Forecast>>> {
         let Self { held, place, mode, .. } = self;
-        let (rule, universe) = (document.rule(), document.universe());
+        // Placing a History or Super pattern gives the grid that rule, if it only adds marks.
+        let marked = held.clip.rule.filter(|marked| marked.adds_marks_to(document.rule()));
+        let (rule, universe) = (marked.unwrap_or(document.rule()), document.universe());
         let simulation = document.simulation();
         // Under B0 the rule depends on the generation, which a forecast counts from 0.
         if rule.has_b0()
@@ -153,8 +155,8 @@ impl Question {
 fn describe(identity: &Identity) -> String {
     let wait = count_with_noun(identity.lifespan.unwrap_or(0), "generation");
     match identity.kind {
-        Kind::StillLife | Kind::Oscillator | Kind::Spaceship => "Nothing will be disturbed".into(),
-        Kind::Settles if identity.lifespan == Some(0) => "Nothing will be disturbed".into(),
+        Kind::StillLife | Kind::Oscillator | Kind::Spaceship => "Nothing will collide".into(),
+        Kind::Settles if identity.lifespan == Some(0) => "Nothing will collide".into(),
         Kind::Extinct => format!("Everything will vanish, in {wait}"),
         Kind::Growth => "The pattern will grow for ever".into(),
         Kind::Unknown => {

@@ -15,7 +15,7 @@ impl Workspace {
         }
         match self.canvas.handle_gesture(gesture) {
             None => {}
-            Some(CellAction::Place { cell, keeps_it }) => self.place(cell, keeps_it)?,
+            Some(CellAction::Place { cell, keeps_floating }) => self.place(cell, keeps_floating)?,
             Some(CellAction::PickUp { selection, cell }) => {
                 let (clip, _) = self.document.pick_up(selection, self.shifted.as_ref())?;
                 let held = HeldClip::new(clip, self.document.rule()).into();

@@ -18,7 +18,10 @@ pub(crate) struct HeldClip {
     pub picture: DensityMap,
     /// The rule that gives those states their colours.
     pub rule: Rule,
-    /// Where the spaceships in the clip will fly, relative to its corner.
+    /// The rule under which the lanes were worked out.
+    pub(super) grid_rule: Rule,
+    /// Where the spaceships in the clip will fly, relative to its corner. There are none unless all
+    /// of the clip is periodic.
     pub lanes: Vec<Lane>,
 }
 
@@ -34,6 +37,7 @@ impl HeldClip {
         Self {
             anchor: clip.frame.middle(),
             picture,
+            grid_rule,
             rule: clip.rule.filter(has_its_own_states).unwrap_or(grid_rule),
             lanes: ash
                 .map(|ash| ash.lanes())

@@ -104,7 +104,7 @@ impl Input {
 
     /// Whether this may open or close a dialog, move the keyboard's focus, or ask for the
     /// clipboard. Keys that are typed next have no certain meaning until the editor has answered.
-    pub fn may_change_the_meaning_of_keys(&self) -> bool {
+    pub fn may_move_the_focus(&self) -> bool {
         use Command::*;
         match self {
             Self::Open(_) | Self::Answer(_) => true,
@@ -131,11 +131,20 @@ impl Input {
         }
     }
 
+    /// Whether this replaces the pattern by one that has to be read first.
+    pub fn opens_a_pattern(&self) -> bool {
+        match self {
+            Self::Open(_) | Self::Answer(Answer::OpenWithSize(..)) => true,
+            Self::Answer(Answer::File(form, _)) => form.purpose.reads(),
+            _ => false,
+        }
+    }
+
     /// What to tell the user if the editor takes long over this input.
     pub fn progress_text(&self) -> &'static str {
         match self {
-            Self::Open(_) | Self::Place(_) | Self::Answer(Answer::OpenWithSize(..)) => "Opening…",
-            Self::Answer(Answer::File(form, _)) if form.purpose.reads() => "Opening…",
+            Self::Place(_) => "Opening…",
+            _ if self.opens_a_pattern() => "Opening…",
             Self::Answer(Answer::File(..) | Answer::Save { .. })
             | Self::Command(Command::Save)
             | Self::SaveScreenshot { .. }

@@ -37,7 +37,7 @@ pub(crate) struct Editor {
     /// Whether input has come since the last call of `work`.
     has_new_input: bool,
     /// Whether the last call of `work` only answered input, and left the pattern waiting.
-    has_put_off_running: bool,
+    has_skipped_running: bool,
     /// Whether something has happened that the front end should see at once.
     has_news: bool,
     last_message: Option<Message>,
@@ -51,7 +51,7 @@ impl Editor {
             refresh: Refresh::new(limits),
             inputs_handled: 0,
             has_new_input: false,
-            has_put_off_running: false,
+            has_skipped_running: false,
             has_news: true,
             last_message: None,
             updated_at: Instant::now(),
@@ -80,17 +80,18 @@ impl Editor {
         workspace.requests.extend(workspace.dialog.take().map(Request::ShowDialog));
     }
 
-    /// Works for about `slice`, and returns how long the caller may then sleep. It fails only if
-    /// the GPU has been lost; any other error becomes a message.
+    /// Works for about `slice`, and returns how long the caller may then sleep. An error in
+    /// running the pattern becomes a message. This fails if the GPU has been lost, or if the cells
+    /// cannot be read for drawing.
     pub fn work(&mut self, slice: Duration) -> Result<Duration> {
         let workspace = &mut self.workspace;
         workspace.attempt(Workspace::draw_stroke);
         workspace.update_recovery();
         // New input is answered before the pattern runs on. The two take turns, so that a stream of
         // input cannot stop the pattern.
-        let puts_off_running = std::mem::take(&mut self.has_new_input) && !self.has_put_off_running;
-        self.has_put_off_running = puts_off_running;
-        if !puts_off_running && self.until_running() == Some(Duration::ZERO) {
+        let skips_running = std::mem::take(&mut self.has_new_input) && !self.has_skipped_running;
+        self.has_skipped_running = skips_running;
+        if !skips_running && self.until_running() == Some(Duration::ZERO) {
             self.run(slice)?;
         }
 
@@ -168,7 +169,12 @@ impl Workspace {
     fn handle(&mut self, input: Input) -> Result<()> {
         match input {
             // What is saved on closing must be what the user was asked about.
-            Input::Command(_) | Input::Gesture(_) | Input::Answer(_) | Input::Open(_)
+            Input::Command(_)
+            | Input::Gesture(_)
+            | Input::Answer(_)
+            | Input::Open(_)
+            | Input::Scrub { .. }
+            | Input::Find(_)
                 if self.is_closing => {}
             Input::Command(command) => self.perform(command),
             Input::Gesture(gesture) => self.handle_gesture(gesture)?,

@@ -112,7 +112,10 @@ impl Workspace {
             Command::RuleAndGrid => {
                 self.dialog = Some(Dialog::Rule(RuleForm::new(document).preview(document)))
             }
-            Command::Identify => self.identify()?,
+            Command::Identify => self.identify(self.canvas.selection)?,
+            Command::IdentifyAgain => {
+                self.identify(self.identification.as_ref().and_then(|last| last.selection))?
+            }
             Command::CloseIdentify => self.identification = None,
             Command::CopyApgcode => self.copy_apgcode()?,
 

@@ -72,18 +72,13 @@ impl Workspace {
         let universe = self.document.universe();
         // The pattern named the rule itself, so under B0 its cells are relative to the background.
         let rule = rule.with_b0(B0Mode::Relative, universe);
-        self.document.change_rule_and_grid(rule, universe, false)?;
-        // The spaceships in the pattern, and so its lanes, depend on the rule.
-        if let Some(held) = &mut self.canvas.floating {
-            *held = held.replaced_by(held.clip.clone(), Point::default(), rule).into();
-        }
-        Ok(())
+        self.document.change_rule_and_grid(rule, universe, false)
     }
 
     /// Places the floating pattern with the pointer on `cell`, or asks what to do if it does not
-    /// fit. With `keeps_it`, it goes on floating.
-    pub(super) fn place(&mut self, cell: Point, keeps_it: bool) -> Result<()> {
-        self.settle_marks()?;
+    /// fit. With `keeps_floating`, it goes on floating.
+    pub(super) fn place(&mut self, cell: Point, keeps_floating: bool) -> Result<()> {
+        self.reconcile_marks()?;
         let Some(held) = &self.canvas.floating else { return Ok(()) };
         let (clip, middle) = (&held.clip, held.place_at(cell).middle());
         check_states(clip.cells.highest_state(), &self.document.rule())?;
@@ -92,12 +87,12 @@ impl Workspace {
                 Some(Dialog::DoesNotFit(DoesNotFitForm::new(&self.document, clip.frame, middle)));
             return Ok(());
         }
-        self.place_what_fits(middle, keeps_it)
+        self.place_what_fits(middle, keeps_floating)
     }
 
     /// Deals with marks of the floating pattern that the document's rule lacks. If the pattern's
     /// rule is the document's with marks, the document takes it. Otherwise the marks are dropped.
-    fn settle_marks(&mut self) -> Result<()> {
+    fn reconcile_marks(&mut self) -> Result<()> {
         let (Some(held), own) = (&self.canvas.floating, self.document.rule()) else {
             return Ok(());
         };
@@ -116,11 +111,11 @@ impl Workspace {
     }
 
     /// Places the floating pattern, cutting off any part outside the grid.
-    pub fn place_what_fits(&mut self, middle: Point, keeps_it: bool) -> Result<()> {
+    pub fn place_what_fits(&mut self, middle: Point, keeps_floating: bool) -> Result<()> {
         if let Some(held) = &self.canvas.floating {
             self.document.paste_clip(&held.clip, middle, self.paste_mode)?;
         }
-        self.canvas.floating.take_if(|_| !keeps_it);
+        self.canvas.floating.take_if(|_| !keeps_floating);
         Ok(())
     }
 

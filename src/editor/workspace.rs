@@ -93,8 +93,6 @@ pub(crate) struct Workspace {
     pub(super) forecaster: Forecaster,
     /// `Some` while the identify panel is open.
     pub(super) identification: Option<Identification>,
-    /// The place of the object that was last found from that panel.
-    pub(super) found_object: Option<Rect>,
     pub bbox_action: Option<BboxAction>,
     /// The generation on the screen, which may lag behind the document's.
     pub shown: Stats,
@@ -114,6 +112,8 @@ pub(crate) struct Workspace {
     pub(super) is_recording: bool,
     /// Whether the front end has been asked to close.
     pub(super) is_closing: bool,
+    /// When a save last failed, and why.
+    pub(super) failed_save: Option<(Instant, String)>,
     /// Why a file could not be written, if that happened too late to be shown as a message.
     pub failure_on_closing: Option<Error>,
     /// The style that the demonstration set, while it is being shown.
@@ -138,7 +138,6 @@ impl Workspace {
             shifted: None,
             forecaster: Forecaster::default(),
             identification: None,
-            found_object: None,
             bbox_action: Some(BboxAction::Opening),
             has_been_counted: false,
             dialog: None,
@@ -151,6 +150,7 @@ impl Workspace {
             recovery: Recovery::default(),
             is_recording: false,
             is_closing: false,
+            failed_save: None,
             failure_on_closing: None,
             demonstration: None,
             fill_density: 0.35,
@@ -280,6 +280,11 @@ impl Workspace {
         }
         if u16::from(canvas.pen) >= self.document.rule().states() {
             canvas.pen = 1;
+        }
+        // Which parts of the floating pattern are spaceships depends on the rule.
+        let rule = self.document.rule();
+        if let Some(held) = canvas.floating.as_mut().filter(|held| held.grid_rule != rule) {
+            *held = held.replaced_by(held.clip.clone(), Default::default(), rule).into();
         }
     }
 }

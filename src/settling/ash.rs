@@ -193,7 +193,7 @@ impl Ash {
             let live = phase.filter(|&(_, state)| state == 1).map(|(cell, _)| cell.plus(*offset));
             let cluster: CellList = live.collect();
             let parts = classifier.parts_with_code(&cluster, shape.orbit.period(), code);
-            // A cluster that can be split in several ways may not show the part in this phase.
+            // If the object cannot be separated in this phase, its whole cluster stands for it.
             let object = parts.get(index as usize).unwrap_or(&cluster);
             let middle = object.bbox()?.middle();
             return Some(object.moved(self.space.fold(middle).minus(middle)).to_cells());

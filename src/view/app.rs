@@ -64,6 +64,12 @@ impl App {
         }
     }
 
+    pub fn close(&mut self) {
+        if let Some(frame) = self.frame.take() {
+            frame.close(&mut self.editor);
+        }
+    }
+
     /// If `outcome` is an error, records it and closes the window.
     fn exit_on_error(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
         if let Err(error) = outcome {
@@ -118,16 +124,15 @@ impl ApplicationHandler for App {
                 return self.exit_on_error(drawn, event_loop);
             }
             WindowEvent::Destroyed => return event_loop.exit(),
-            WindowEvent::CloseRequested => self.editor.perform(Command::Quit),
+            WindowEvent::CloseRequested => frame.queue_input(Input::Command(Command::Quit)),
             WindowEvent::DroppedFile(path) if path.is_dir() => {
-                self.editor.send(Input::Browse(path))
+                frame.queue_input(Input::Browse(path))
             }
-            WindowEvent::DroppedFile(path) => self.editor.send(Input::Open(Origin::File(path))),
+            WindowEvent::DroppedFile(path) => frame.queue_input(Input::Open(Origin::File(path))),
             WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
             event if frame.queue_event(&event) => {}
             _ => return,
         }
-        self.editor.flush();
         self.draw_within(Duration::ZERO);
     }
 
@@ -177,8 +182,6 @@ impl ApplicationHandler for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must be dropped while the display is still connected.
-        if let Some(frame) = self.frame.take() {
-            frame.close(&mut self.editor);
-        }
+        self.close();
     }
 }

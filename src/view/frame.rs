@@ -47,7 +47,10 @@ pub(super) struct Frame {
     is_enlarged_to_present: bool,
     title: String,
     /// The number of frames for which input is held back while egui's layout catches up.
-    frames_to_settle: u8,
+    frames_to_hold_input: u8,
+    /// Input from the window system, such as a click on the close button, that waits until the
+    /// events before it have been routed.
+    queued: Vec<Input>,
     is_closing: bool,
 }
 
@@ -81,7 +84,8 @@ impl Frame {
             was_gliding: false,
             is_enlarged_to_present: false,
             title: String::new(),
-            frames_to_settle: 0,
+            frames_to_hold_input: 0,
+            queued: Vec::new(),
             is_closing: false,
         })
     }
@@ -89,6 +93,10 @@ impl Frame {
     /// Queues an event for the next frame. Returns whether the event needs a frame.
     pub fn queue_event(&mut self, event: &WindowEvent) -> bool {
         self.input.on_window_event(&self.window, event).repaint
+    }
+
+    pub fn queue_input(&mut self, input: Input) {
+        self.queued.push(input);
     }
 
     /// Records the window's size after a resize. A maximised or full-screen window keeps its
@@ -102,7 +110,7 @@ impl Frame {
     }
 
     pub fn has_input(&self) -> bool {
-        !self.input.egui_input().events.is_empty()
+        !self.input.egui_input().events.is_empty() || !self.queued.is_empty()
     }
 
     pub fn request_redraw(&self) {
@@ -134,11 +142,14 @@ impl Frame {
             corner: self.corner(),
             has_dialog: self.panels.has_dialog(),
         };
-        let is_focus_moving = self.frames_to_settle > 0 || self.is_closing;
+        let is_focus_moving = self.frames_to_hold_input > 0 || self.is_closing;
         let routed = router.route(std::mem::take(&mut input.events), is_focus_moving, editor);
         input.events = routed.for_egui;
+        if routed.held.is_empty() {
+            self.queued.drain(..).for_each(|input| editor.send(input));
+        }
         self.input.egui_input_mut().events.extend(routed.held);
-        self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
+        self.frames_to_hold_input = self.frames_to_hold_input.saturating_sub(1);
 
         let is_gliding = editor.status.canvas.camera.is_gliding();
         if is_gliding {
@@ -152,7 +163,7 @@ impl Frame {
         let (mut canvas, had_dialog) = (egui::Rect::NOTHING, self.panels.has_dialog());
         let mut output = self.context.run_ui(input, |ui| canvas = self.panels.show(ui, editor));
         if had_dialog != self.panels.has_dialog() {
-            self.let_the_focus_settle();
+            self.hold_input_for_the_focus();
         }
         if self.canvas.replace(canvas) != Some(canvas) {
             // A bar that wraps gets its new height only in the next frame.
@@ -168,8 +179,8 @@ impl Frame {
 
     /// egui directs input by its previous layout, which is only right two frames after a dialog
     /// opens or closes.
-    fn let_the_focus_settle(&mut self) {
-        self.frames_to_settle = 2;
+    fn hold_input_for_the_focus(&mut self) {
+        self.frames_to_hold_input = 2;
     }
 
     fn set_full_screen(&self, is_wanted: bool) {
@@ -195,20 +206,20 @@ impl Frame {
                 }),
                 Request::ShowDialog(dialog) => {
                     self.panels.dialogs.open(dialog);
-                    self.let_the_focus_settle();
+                    self.hold_input_for_the_focus();
                 }
                 Request::CloseDialog => {
                     self.panels.dialogs.close();
-                    self.let_the_focus_settle();
+                    self.hold_input_for_the_focus();
                 }
                 Request::DialogProblem(problem) => {
                     self.panels.dialogs.show_problem(problem, editor);
-                    self.let_the_focus_settle();
+                    self.hold_input_for_the_focus();
                 }
                 Request::RulePreview(preview) => self.panels.dialogs.update_rule(preview),
                 Request::FocusSearch => {
                     self.panels.browser.wants_focus = true;
-                    self.let_the_focus_settle();
+                    self.hold_input_for_the_focus();
                 }
                 Request::ShowFolder => self.panels.browser.show_folder(),
                 Request::Screenshot { path, has_panels } => {
@@ -283,8 +294,8 @@ impl Frame {
         // Held keys need no frames of their own, because the editor's answer will bring one.
         let is_stale = !is_presented
             || !has_begun
-            || self.frames_to_settle > 0
-            || self.has_input() && !editor.should_hold_keys()
+            || self.frames_to_hold_input > 0
+            || self.has_input() && !editor.should_defer_input()
             || !editor.requests.is_empty()
             || editor.status.canvas.camera.is_gliding();
         let viewport = output.viewport_output.get(&ViewportId::ROOT);

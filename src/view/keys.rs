@@ -149,6 +149,7 @@ const OTHERS: &[MenuEntry] = &[
     entry(Command::Pan(0, 1), "", Plain(Key::ArrowDown)),
     entry(Command::Redo, "", CtrlShift(Key::Z)),
     entry(Command::Help, "", Plain(Key::F1)),
+    entry(Command::IdentifyAgain, "Identify it as it is now", Unbound),
     entry(Command::CloseIdentify, "Close this panel", Unbound),
     entry(Command::RecoverLater, "Leave them for the next window", Unbound),
     entry(Command::DiscardRecovered, "Delete them for good", Unbound),

@@ -14,7 +14,8 @@ const SLOW_ANSWER: Duration = Duration::from_millis(150);
 struct SentInput {
     /// A copy, if it is of a kind that may affect the canvas.
     for_the_canvas: Option<Input>,
-    may_change_the_meaning_of_keys: bool,
+    may_move_the_focus: bool,
+    opens_a_pattern: bool,
     progress_text: &'static str,
     sent_at: Instant,
 }
@@ -65,7 +66,8 @@ impl EditorLink {
                 self.status.canvas.anticipate(&input);
                 self.unanswered.push_back(SentInput {
                     for_the_canvas: input.copy_for_the_canvas(),
-                    may_change_the_meaning_of_keys: input.may_change_the_meaning_of_keys(),
+                    may_move_the_focus: input.may_move_the_focus(),
+                    opens_a_pattern: input.opens_a_pattern(),
                     progress_text: input.progress_text(),
                     sent_at: Instant::now(),
                 });
@@ -115,13 +117,18 @@ impl EditorLink {
         self.status.inputs_handled + self.unanswered.len() as u64
     }
 
-    /// Whether keys must wait, because they may be meant for a dialog that is about to open.
-    pub fn should_hold_keys(&self) -> bool {
-        self.unanswered.iter().any(|sent| sent.may_change_the_meaning_of_keys)
+    /// Whether keys and clicks must wait, because they may be meant for a dialog that is about to open.
+    pub fn should_defer_input(&self) -> bool {
+        self.unanswered.iter().any(|sent| sent.may_move_the_focus)
     }
 
-    /// What the editor is doing, if it has kept some input waiting for a noticeable time. If it may
-    /// be about to, this asks for a frame at that moment.
+    /// Whether the pattern on the screen is about to be replaced.
+    pub fn is_opening_a_pattern(&self) -> bool {
+        self.unanswered.iter().any(|sent| sent.opens_a_pattern)
+    }
+
+    /// What the editor is doing, once some input has waited for [`SLOW_ANSWER`]. Until then, this
+    /// schedules a frame for that moment.
     pub fn slow_work(&self, context: &egui::Context) -> Option<&'static str> {
         let oldest = self.unanswered.front()?;
         let Some(time_left) = SLOW_ANSWER.checked_sub(oldest.sent_at.elapsed()) else {
@@ -159,7 +166,7 @@ mod tests {
         link.flush();
         let anticipated = link.status.canvas.camera.visible();
         assert!(anticipated.width < before.width && anticipated.middle() != before.middle());
-        assert!(link.should_hold_keys());
+        assert!(link.should_defer_input());
 
         // However much of the input the editor has got through, the window shows the same view.
         for input in received.try_iter() {
@@ -168,7 +175,7 @@ mod tests {
             assert!(link.receive());
             assert_eq!(link.status.canvas.camera.visible(), anticipated);
         }
-        assert!(link.unanswered.is_empty() && !link.should_hold_keys());
+        assert!(link.unanswered.is_empty() && !link.should_defer_input());
         assert_eq!(editor.workspace.canvas.camera.visible(), anticipated);
     }
 }

@@ -43,7 +43,8 @@ use remote::{Call, Remote};
 use surface::cannot_show;
 
 use crate::editor::{
-    Document, Editor, MapLimits, Origin, Outputs, Recovery, Request, WindowSettings, Workspace,
+    Document, Editor, Input, MapLimits, Origin, Outputs, Recovery, Request, WindowSettings,
+    Workspace,
 };
 use crate::engine::{Adapter, Options};
 use crate::error::{Error, Result};
@@ -191,6 +192,9 @@ impl Desktop {
                 let wake = || _ = window.send_event(());
                 let served = catch_panic(|| editor_thread::serve(editor, &inputs, updates, wake));
                 wake();
+                // Even after a failure, a recording that the window hands back must be completed.
+                let is_a_recording = |input: &Input| matches!(input, Input::FinishRecording(_));
+                inputs.iter().filter(is_a_recording).for_each(|input| editor.handle(input));
                 served.unwrap_or_else(|why| Err(failed(&why)))
             };
             let thread = Builder::new().name("editor".into()).stack_size(STACK_BYTES);
@@ -201,6 +205,7 @@ impl Desktop {
                 Err(why) => Err(failed(&why)),
             };
             let size = app.size;
+            app.close();
             // This closes the link, which tells the editor to finish its input and stop.
             drop(app);
             let served = thread.join().unwrap_or_else(|_| Err(failed(&"the editor panicked")));

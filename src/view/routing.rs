@@ -8,7 +8,7 @@ use super::{keys, mouse};
 use crate::editor::{Command, Gesture, Input};
 use crate::render::Pixel;
 
-/// What the last layout showed.
+/// Routes events by the previous frame's layout.
 pub(super) struct Router<'a> {
     pub context: &'a egui::Context,
     /// The canvas in points, once it has been laid out.
@@ -29,7 +29,8 @@ impl Router<'_> {
     /// Sends the editor its share of `events`.
     ///
     /// Keys and left clicks are held back while the focus may be about to move, so that what is
-    /// typed ahead reaches the dialog that it is meant for. Panning and zooming go on meanwhile.
+    /// typed ahead reaches the dialog that it is meant for. Panning and zooming go on meanwhile,
+    /// unless they follow a click that is held.
     pub fn route(
         &self,
         events: Vec<Event>,
@@ -41,8 +42,13 @@ impl Router<'_> {
         for event in events {
             let is_click =
                 matches!(event, Event::PointerButton { button: PointerButton::Primary, .. });
+            // Such a click was aimed at the old pattern, and must not draw on the new one.
+            let is_press = matches!(event, Event::PointerButton { pressed: true, .. });
+            if is_click && is_press && editor.is_opening_a_pattern() {
+                continue;
+            }
             let can_overtake = !holds_the_pointer && !is_click && mouse::is_pointer_event(&event);
-            if (is_focus_moving || editor.should_hold_keys()) && !can_overtake {
+            if (is_focus_moving || editor.should_defer_input()) && !can_overtake {
                 // A drag needs the moves that follow its click.
                 holds_the_pointer |= is_click;
                 routed.held.push(event);

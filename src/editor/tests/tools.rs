@@ -219,7 +219,7 @@ fn the_forecast_is_what_then_happens() {
     }
     assert!(texts.iter().any(|text| text.starts_with("Everything will vanish")), "{texts:?}");
     assert!(texts.iter().any(|text| text.starts_with(char::is_numeric)), "{texts:?}");
-    assert_eq!(texts[4], "Nothing will be disturbed");
+    assert_eq!(texts[4], "Nothing will collide");
 }
 
 #[test]
@@ -254,4 +254,27 @@ fn the_rule_dialog_explains_a_rule_and_its_boxes_keep_the_rest_of_the_text() {
     for (name, _) in crate::editor::named_rules().take(40) {
         assert_ne!(preview(name).explanation, "", "{name}");
     }
+}
+
+#[test]
+fn a_lone_glider_is_found_after_it_has_gone_round_a_torus() {
+    let mut editor = opened("x = 3, y = 3, rule = B3/S23:T20,20\nbo$2bo$3o!");
+    perform(&mut editor, &[Command::Identify]);
+    editor.handle(Input::Answer(Answer::GoTo(GoToForm { text: "164".into() })));
+    work_until(&mut editor, |status| status.shown.generation.saturated() == 164);
+    editor.handle(Input::Find("glider".into()));
+    let status = work_until(&mut editor, |status| status.canvas.selection.is_some());
+    assert_eq!(status.canvas.selection, cells(&mut editor).bbox());
+}
+
+#[test]
+fn lanes_follow_a_change_of_rule_and_a_forecast_knows_boundary_cells() {
+    let mut editor = opened("x = 0, y = 0\n!");
+    hold(&mut editor, "x = 9, y = 9, rule = LifeHistory\n.A$2.A$3A6$9F!", Point::default());
+    let status = work_until(&mut editor, |status| status.current_forecast().is_some());
+    assert_ne!(status.current_forecast().unwrap().text, "Nothing will collide");
+    assert_eq!(status.canvas.floating.unwrap().lanes.len(), 1);
+    let form = RuleForm { rule: "Seeds".into(), ..RuleForm::new(&editor.workspace.document) };
+    editor.handle(Input::Answer(Answer::Rule(form)));
+    assert!(editor.status().canvas.floating.unwrap().lanes.is_empty());
 }

@@ -59,7 +59,7 @@ impl Dialogs {
     }
 
     pub(super) fn show(&mut self, ui: &Ui, editor: &EditorLink) {
-        self.is_hidden = editor.should_hold_keys() && editor.slow_work(ui.ctx()).is_some();
+        self.is_hidden = editor.should_defer_input() && editor.slow_work(ui.ctx()).is_some();
         let Some(dialog) = self.open.as_mut().filter(|_| !self.is_hidden) else { return };
         let id = Id::unique(std::mem::discriminant(dialog));
         let frame = egui::Frame::popup(ui.style()).inner_margin(16);

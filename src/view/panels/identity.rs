@@ -59,7 +59,7 @@ impl IdentifyPanel {
         ui.label(RichText::new(format!("{}.", report.identity.headline())).color(accent(ui)));
         facts(ui, &report.identity);
         ui.horizontal(|ui| {
-            button(ui, editor, "Identify again", Command::Identify);
+            button(ui, editor, "Identify again", Command::IdentifyAgain);
             button(ui, editor, "Copy apgcode", Command::CopyApgcode);
         });
         if report.objects.is_empty() {

@@ -56,11 +56,16 @@ impl RuleDialog {
 
     fn names(&mut self, ui: &mut Ui, form: &mut RuleForm, height: f32) {
         let field = TextEdit::singleline(&mut self.search).hint_text("Find a rule by name");
-        ui.add(field.margin(5).desired_width(f32::INFINITY));
+        let field = ui.add(field.margin(5).desired_width(f32::INFINITY));
         let (search, chosen) = (simplified(&self.search), simplified(&form.rule));
         let matches = |text: &str| search.is_empty() || simplified(text).contains(&search);
         let rules: Vec<_> =
             named_rules().filter(|(name, about)| matches(name) || matches(about)).collect();
+        let is_entered =
+            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if is_entered && !search.is_empty() {
+            form.rule = rules.first().map_or(&*self.search, |&(name, _)| name).into();
+        }
         if rules.is_empty() {
             ui.weak("No rule has that in its name.");
         }
