@@ -59,6 +59,14 @@ impl Generation {
         brief(&self.exact())
     }
 
+    /// The number modulo 2⁶⁴.
+    pub fn wrapped(&self) -> u64 {
+        match self {
+            Self::Small(number) => *number,
+            Self::Large(number) => number.iter_u64_digits().next().unwrap_or(0),
+        }
+    }
+
     pub fn is_odd(&self) -> bool {
         match self {
             Self::Small(number) => number % 2 == 1,

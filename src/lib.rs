@@ -96,7 +96,7 @@ pub use export::Animation;
 pub use format::Format;
 pub use format::builtin::{Category, LibraryEntry};
 pub use hint::Message;
-pub use life::rule::B0Mode;
+pub use life::rule::{B0Mode, Randomness};
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
 pub use objects::Symmetry;
 pub use platform::cancel::Canceller;

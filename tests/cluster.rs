@@ -22,7 +22,7 @@ fn on_ranks(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn the_report_is_the_same_for_any_number_of_ranks() {
     let folder = Folder::new();
-    let jobs: [(&str, &[usize]); 15] = [
+    let jobs: [(&str, &[usize]); 20] = [
         ("--soup 0.4 --size 1001x1103 -n 203 --verify", &[1, 2, 3, 4]),
         ("--soup 0.4 --size 77x59 --topology bounded -n 101", &[2, 3, 4]),
         ("--soup 0.4 --size 40x5 --rule B03/S23 -n 9", &[4]),
@@ -42,12 +42,19 @@ fn the_report_is_the_same_for_any_number_of_ranks() {
         ("glider --size 700x900 -n 4000 --engine gpu --tuning hardware,tile-rows=64", &[2]),
         ("--soup 0 --size 50x200 --topology bounded --rule B01/S1 -n 64", &[2]),
         ("glider --size 13x11 --until periodic", &[3]),
+        ("--soup 0.4 --size 501x403 --synchrony 0.8 --noise 0.01 --seed 7 -n 99", &[2, 3, 4]),
+        ("--soup 0 --size 77x59 --topology bounded --noise 0.001 -n 101", &[2, 3]),
+        ("--soup 0.4 --size 40x5 --synchrony 0.6 -n 9 --average-from 2", &[2, 4]),
+        ("acorn --size 300x400 --at 99,197 --synchrony 0.5 -n 300", &[2]),
+        ("--soup 0.4 --size 1000x201 --synchrony 0.9 --noise 0.01 -n 70 --engine gpu", &[3]),
     ];
     for (job, counts) in jobs {
         let alone = folder.report(job);
         for &ranks in counts {
             let shared = on_ranks(&folder, ranks, job).json();
-            for key in ["generation", "population", "bbox", "digest", "outcome", "engine"] {
+            for key in
+                ["generation", "population", "bbox", "digest", "outcome", "engine", "mean_density"]
+            {
                 assert_eq!(shared[key], alone[key], "{key} of {job} on {ranks} ranks");
             }
         }

@@ -157,7 +157,7 @@ fn running_out_of_memory_saves_the_last_whole_generation() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn the_benchmark_runs_and_reports_medians() {
-    let results = Folder::new().run("bench sizes rivals shapes sparse auto hashlife sweep watch files huge cluster host --quick --json --tuning generations=4").json();
+    let results = Folder::new().run("bench sizes rivals shapes noise sparse auto hashlife sweep watch files huge cluster host --quick --json --tuning generations=4").json();
     let figures: Vec<_> = results["trials"]
         .as_array()
         .unwrap()

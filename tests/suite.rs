@@ -38,6 +38,7 @@ mod manual;
 mod mcell;
 mod measurements;
 mod moving;
+mod noise;
 mod outputs;
 mod patterns_command;
 mod pictures;

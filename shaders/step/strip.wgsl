@@ -60,6 +60,9 @@ struct Strip {
     is_regular: u32,
     // Where the change scan reports on this strip's tile.
     task: u32,
+    // Where the tile lies, for a random rule: its x divided by 32, and its y, both modulo 2^32.
+    first_brick: u32,
+    first_row: u32,
 }
 
 const NORTH_WALL = 1u;

@@ -5,6 +5,8 @@
 // Like walk.wgsl, it goes down a strip and feeds each row through one stage for each generation.
 // src/engine/gpu/codegen.rs generates `advance` from the rule. The host unrolls each loop that is
 // marked so, since only constant indices keep an array in registers.
+//
+// It also runs asynchronous and noisy rules, one generation at a time, with random.wgsl.
 
 // One lane's texel of a row, in every bit plane.
 alias Planes = array<vec4u, PLANES>;
@@ -43,9 +45,12 @@ fn feed(lane: LaneState, n: i32, is_regular: bool) {
         }
         windows[g][2 * RANGE] = row;
         row = advance(windows[g], ((g + PARITY) & 1) == 1);
+        let behind = (g + 1) * RANGE;
+        if IS_RANDOM && u32(n - behind) < u32(strip.rows) {
+            row[0] = with_deviations(lane, y - behind, windows[g][RANGE][0], row[0]);
+        }
 
         // Nothing may live beyond a dead edge in any generation of the pass.
-        let behind = (g + 1) * RANGE;
         let allowed = lane.within_walls & vec4u(select(0u, ~0u, y - behind >= first_row && y - behind < end_row));
         var occupied = vec4u(0u);
         for (var plane = 0; plane < PLANES; plane++) { // unrolled
@@ -68,6 +73,7 @@ fn feed(lane: LaneState, n: i32, is_regular: bool) {
 
 fn walk(strip: Strip, lane_index: u32, max_rows: i32, is_regular: bool) {
     let lane = lane_state(strip, lane_index, GENERATIONS * RANGE);
+    prepare_draws(lane);
     for (var n = -GENERATIONS * RANGE; n < max_rows + GENERATIONS * RANGE; n++) {
         feed(lane, n, is_regular);
     }

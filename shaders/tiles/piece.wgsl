@@ -55,19 +55,6 @@ fn bricks_of(texel: vec4u, following: vec4u) -> vec4u {
     return bricks;
 }
 
-// Interleaves the 128 cells of four bricks. `with_halo` then moves them to their positions.
-fn interleaved(bricks: vec4u) -> vec4u {
-    var cells = vec4u(0u);
-    for (var brick = 0u; brick < 4u; brick++) {
-        var bits = (vec4u(bricks[brick]) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(0x11111111u);
-        bits = (bits | (bits >> vec4u(3u))) & vec4u(0x03030303u);
-        bits = (bits | (bits >> vec4u(6u))) & vec4u(0x000f000fu);
-        bits = (bits | (bits >> vec4u(12u))) & vec4u(0xffu);
-        cells |= bits << vec4u(8u * brick);
-    }
-    return cells;
-}
-
 // A texel as it is stored: `cells` moved up past the halo, behind the last cells of the lane
 // `before`.
 fn with_halo(cells: vec4u, before: vec4u) -> vec4u {

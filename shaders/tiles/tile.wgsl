@@ -22,3 +22,20 @@ fn count_bits(cells: vec4u) -> u32 {
     let each = countOneBits(cells);
     return each.x + each.y + each.z + each.w;
 }
+
+// Exchanges the bits of `words.zw` that `mask` selects with those `distance` higher in `words.xy`.
+fn exchange_bits(words: vec4u, distance: u32, mask: u32) -> vec4u {
+    let moved = ((words.xy >> vec2u(distance)) ^ words.zw) & vec2u(mask);
+    return words ^ vec4u(moved << vec2u(distance), moved);
+}
+
+// Interleaves 128 cells that come as four words of 32 consecutive ones. Write a cell's place as a
+// binary number, with its word above its bit. Interleaving rotates that number by two digits, and
+// each exchange puts one digit where it belongs.
+fn interleaved(bricks: vec4u) -> vec4u {
+    var cells = exchange_bits(bricks, 16u, 0x0000ffffu);
+    cells = exchange_bits(cells, 4u, 0x0f0f0f0fu);
+    cells = exchange_bits(cells, 1u, 0x55555555u);
+    cells = exchange_bits(cells.xzyw, 8u, 0x00ff00ffu);
+    return exchange_bits(cells, 2u, 0x33333333u);
+}

@@ -64,6 +64,7 @@ pub(crate) fn identify_with_ash(
 }
 
 fn run_job(start: ResolvedStart, options: &IdentifyOptions, wants_ash: bool) -> Result<Job<'_>> {
+    crate::simulation::check_can_repeat(start.rule)?;
     if options.limit > Some(MOST_GENERATIONS) {
         return Err(Error::input(
             "a pattern can be followed for at most 1e8 generations: give a lower limit",

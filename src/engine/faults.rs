@@ -206,8 +206,12 @@ impl Engine for Faulty {
         self.engine.collections_and_shared_items()
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.engine.set_parity(is_odd);
+    fn set_generation(&mut self, generation: u64) {
+        self.engine.set_generation(generation);
+    }
+
+    fn set_rows(&mut self, rows: crate::life::RowMap) {
+        self.engine.set_rows(rows);
     }
 
     fn stride(&self) -> u64 {

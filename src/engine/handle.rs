@@ -45,10 +45,9 @@ impl EngineHandle {
         Ok(())
     }
 
-    /// Advances cells that are of an odd or an even generation by this many `generations`, and waits
-    /// until that is done.
-    pub fn step_and_wait(&mut self, is_odd: bool, generations: u64) -> Result<()> {
-        self.set_parity(is_odd);
+    /// Advances the cells of generation `first` by this many `generations`, and waits until that is done.
+    pub fn step_and_wait(&mut self, first: u64, generations: u64) -> Result<()> {
+        self.set_generation(first);
         Step::of(generations).finish(&mut *self.engine, &mut || {})?;
         self.steps_done()?.wait()
     }

@@ -63,7 +63,7 @@ use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::gpu::Pending;
 use crate::life::tree::{Extent, ShapeSum, TreeView};
-use crate::life::{Cells, Census, CensusKind, Point, Rect, Soup};
+use crate::life::{Cells, Census, CensusKind, Point, Rect, RowMap, Soup};
 
 /// The longest step while every generation is being counted, since each count takes memory.
 pub(crate) const MAX_COUNTED_STEP: u64 = 1 << 16;
@@ -155,9 +155,14 @@ pub(crate) trait Engine: Send {
         0.0
     }
 
-    /// Tells the engine whether its cells are of an odd generation, which matters where two rules
-    /// alternate. The engine keeps this up to date as it steps.
-    fn set_parity(&mut self, _is_odd: bool) {}
+    /// Tells the engine the generation of its cells, modulo 2⁶⁴. That matters where two rules
+    /// alternate, and under a random rule. The engine keeps it up to date as it steps.
+    fn set_generation(&mut self, _generation: u64) {}
+
+    /// Tells the engine of a cluster's shard which rows of the grid it holds, so that a random rule
+    /// draws the same bits for them as on one engine.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code))]
+    fn set_rows(&mut self, _rows: RowMap) {}
 
     /// Becomes ready when all the work that [`Self::advance`] has submitted is done.
     fn steps_done(&mut self) -> Result<Pending<()>> {

@@ -61,6 +61,14 @@ pub(super) fn engine_for(wanted: EngineKind, work: &Workload) -> Result<EngineKi
         Auto | Gpu | Cpu if work.can_be_packed() => Ok(Cpu),
         Auto | Gpu | Cpu | Reference => Ok(Reference),
         HashLife if work.can_be_a_tree() => Ok(HashLife),
+        HashLife if rule.is_random() => Err(Error::refusal(
+            "the hashlife engine cannot run with synchrony or noise, since it reuses the futures of squares that it has seen before",
+            Hint::UseCpu,
+        )),
+        GpuCell if rule.is_random() => Err(Error::refusal(
+            "the gpu-cell engine has no synchrony or noise, which the gpu engine has",
+            Hint::UseCpu,
+        )),
         GpuCell if universe.size().is_none() => Err(Error::refusal(
             "the gpu-cell engine runs finite grids only",
             Hint::GiveSizeOrUseGpu,

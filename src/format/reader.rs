@@ -10,6 +10,7 @@ use std::str::FromStr;
 use super::rules::{self, Finder};
 use super::scanner::{Location, Scanner};
 use super::viewer_script::warning_about_cells;
+use super::writer::RANDOMNESS_LABEL;
 use crate::error::{Error, Result, printable, quoted};
 use crate::generation::Generation;
 use crate::hint::Message;
@@ -134,6 +135,7 @@ impl<'a> Reader<'a> {
         if let Some(warning) = warning_about_cells(&self.pattern.comments) {
             self.warn(&warning);
         }
+        self.resolve_randomness().map_err(|why| Error::input(format!("{}: {why}", self.name)))?;
         if let Some(bbox) = self.pattern.cells.bbox() {
             let placed = bbox.moved(self.pattern.position.unwrap_or_default());
             placed.checked().map_err(|error| Error::input(format!("{}: {error}", self.name)))?;
@@ -324,6 +326,24 @@ impl<'a> Reader<'a> {
             let warning =
                 "this rule is not the one that the pattern names, and was read as comments";
             self.warn_at(place, warning);
+        }
+        Ok(())
+    }
+
+    /// Moves the synchrony, the noise and the seed from their comment into the pattern's rule.
+    fn resolve_randomness(&mut self) -> Result<()> {
+        let Pattern { rule, comments, .. } = &mut self.pattern;
+        if self.options.given_rule.is_some() {
+            // LifeViewer's `,P` is a part of the rule string, and is replaced with it.
+            *rule = rule.map(Rule::deterministic);
+        }
+        let is_settings = |comment: &mut String| {
+            let settings = comment.strip_prefix(RANDOMNESS_LABEL).unwrap_or_default().trim_start();
+            ["synchrony=", "noise=", "seed="].iter().any(|key| settings.starts_with(key))
+        };
+        for comment in comments.extract_if(.., is_settings) {
+            let randomness = comment[RANDOMNESS_LABEL.len()..].parse()?;
+            *rule = Some(rule.unwrap_or_default().with_randomness(randomness)?);
         }
         Ok(())
     }

@@ -320,6 +320,7 @@ pub(super) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> Written {
         writeln!(out, "#CXRLE{fields}")?;
     }
     export.write_notes(out, ["#N ", "#O ", "#C "])?;
+    export.write_randomness(out)?;
     writeln!(out, "x = {}, y = {}, rule = {}", frame.width, frame.height, export.rule_string())?;
 
     let is_multistate = export.is_multistate;

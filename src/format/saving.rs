@@ -95,7 +95,10 @@ impl Format {
     pub(crate) fn losses(self, export: &Export<'_>) -> Vec<String> {
         let (mut losses, rule) = (Vec::new(), export.about.rule.unwrap_or_default());
         if !self.holds_everything() {
-            if rule != Rule::default() {
+            if let Some(randomness) = rule.randomness() {
+                losses.push(format!("cannot hold the {}; .rle and .mc can", randomness.describe()));
+            }
+            if rule.deterministic() != Rule::default() {
                 losses.push(format!(
                     "cannot hold the rule {rule}, and will open as B3/S23; .rle and .mc keep it"
                 ));

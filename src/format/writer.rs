@@ -9,6 +9,9 @@ use crate::life::tree::TreeView;
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Universe};
 use crate::platform::files::Written;
 
+/// Starts the comment that holds a pattern's synchrony, noise and seed.
+pub(super) const RANDOMNESS_LABEL: &str = "lifewarp:";
+
 /// Cells that can be visited in reading order without all being in memory.
 pub(crate) trait Source {
     /// Calls `visit` on successive bands of whole rows, from the top down.
@@ -63,9 +66,18 @@ impl<'a> Export<'a> {
 
     pub(super) fn rule_string(&self) -> String {
         let rule = self.about.rule.unwrap_or_default();
+        let rule = format!("{rule}{}", rule.lifeviewer_suffix().unwrap_or_default());
         match self.about.universe.and_then(Universe::unless_plane) {
             Some(universe) => format!("{rule}:{universe}"),
-            None => rule.to_string(),
+            None => rule,
+        }
+    }
+
+    /// Writes a random rule's synchrony, noise and seed, as a comment that other programs pass over.
+    pub(super) fn write_randomness(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.about.rule.and_then(Rule::randomness) {
+            Some(randomness) => writeln!(out, "#C {RANDOMNESS_LABEL} {randomness}"),
+            None => Ok(()),
         }
     }
 

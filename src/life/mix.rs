@@ -1,24 +1,35 @@
-//! The 128-bit hash function from which soups and digests are made.
+//! The 128-bit hash function from which soups, digests and noise are made.
 //!
-//! Every release must give the same soups and digests, so these functions must never change.
+//! Every release must give the same soups, digests and noise, so these functions must never change.
 //! `shaders/common/mix.wgsl` is the same code for the GPU.
 
-/// A bijection on four words: four quarter rounds of ChaCha, each after adding a constant.
+/// What [`mix`] adds before each round, so that zero does not map to zero.
+pub(crate) const MIX_CONSTANT: u32 = 0x9e37_79b9;
+
+/// ChaCha's quarter round, a bijection on four words.
 ///
 /// It uses only 32-bit additions, rotations and exclusive ors, which every GPU does at full rate.
 #[inline(always)]
-pub(super) fn mix([mut a, mut b, mut c, mut d]: [u32; 4]) -> [u32; 4] {
-    for _ in 0..4 {
-        a = a.wrapping_add(0x9e37_79b9).wrapping_add(b);
-        d = (d ^ a).rotate_left(16);
-        c = c.wrapping_add(d);
-        b = (b ^ c).rotate_left(12);
-        a = a.wrapping_add(b);
-        d = (d ^ a).rotate_left(8);
-        c = c.wrapping_add(d);
-        b = (b ^ c).rotate_left(7);
-    }
+pub(super) fn quarter_round([mut a, mut b, mut c, mut d]: [u32; 4]) -> [u32; 4] {
+    a = a.wrapping_add(b);
+    d = (d ^ a).rotate_left(16);
+    c = c.wrapping_add(d);
+    b = (b ^ c).rotate_left(12);
+    a = a.wrapping_add(b);
+    d = (d ^ a).rotate_left(8);
+    c = c.wrapping_add(d);
+    b = (b ^ c).rotate_left(7);
     [a, b, c, d]
+}
+
+/// Four quarter rounds, each after adding a constant.
+#[inline(always)]
+pub(super) fn mix(mut words: [u32; 4]) -> [u32; 4] {
+    for _ in 0..4 {
+        words[0] = words[0].wrapping_add(MIX_CONSTANT);
+        words = quarter_round(words);
+    }
+    words
 }
 
 /// The hash key of row `y`. `salt` is a soup's seed, or a constant for digests.

@@ -86,7 +86,7 @@ impl Pattern {
     }
 
     /// Changes the pattern's rule. History and Super states that the new rule lacks are converted
-    /// to states that it has.
+    /// to states that it has. The synchrony and the noise stay, if it can have them.
     pub(crate) fn under(mut self, rule: Rule) -> Result<Self> {
         if let Some(new_state) = self.states_under(rule) {
             self.cells = self.cells.with_states(new_state);
@@ -95,6 +95,7 @@ impl Pattern {
             }
         }
         let is_literal = self.b0() == B0Mode::Literal && rule.has_b0();
+        let rule = rule.keeping_randomness_of(self.rule.unwrap_or_default());
         Ok(Self { rule: Some(rule), is_literal, ..self })
     }
 

@@ -42,7 +42,7 @@ use crate::life::rule::{BlockTable, Family};
 /// The rule as a table of 3×3 blocks, if it is one under which objects have apgcodes.
 pub(crate) fn table_of(rule: Rule) -> Option<&'static BlockTable> {
     match rule.family() {
-        Family::TwoState(table) if !rule.has_b0() => Some(table),
+        Family::TwoState(table) if !rule.has_b0() && !rule.is_random() => Some(table),
         _ => None,
     }
 }

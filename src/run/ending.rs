@@ -49,6 +49,7 @@ impl Run {
         if let Some(verifier) = self.verifier.take() {
             summary.verified = Some(verifier.finish(&mut self.simulation)?);
         }
+        summary.mean_density = self.records.catch_up_average(&mut self.simulation)?;
         let mut save_report = self.save_everything();
         match save_report.failures.pop() {
             Some(last) => Err(self.report_failure(last, save_report)),

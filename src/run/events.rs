@@ -48,4 +48,7 @@ pub struct Summary {
     pub verified: Option<Coverage>,
     /// Whether it was cancelled before its end.
     pub was_cancelled: bool,
+    /// The mean density over the generations after [`RunOptions::average_from`](crate::RunOptions::average_from),
+    /// if that was set and the run got past it.
+    pub mean_density: Option<f64>,
 }

@@ -15,6 +15,7 @@
 //! The window and the terminal wrap their run in a [`Player`], which adds pausing and a [`Speed`].
 
 mod adaptive_step;
+mod average;
 mod checkpoints;
 mod columns;
 mod curves;
@@ -214,6 +215,7 @@ impl Run {
     }
 
     fn saved_state(&mut self) -> Result<SavedState> {
+        self.records.catch_up_average(&mut self.simulation)?;
         Ok(SavedState {
             recorded: self.records.recorded_by(self.simulation.generation()),
             stop_state: self.stop_driver.state_to_save(),

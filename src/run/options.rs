@@ -69,6 +69,8 @@ pub struct RunOptions {
     pub until: Option<Until>,
     /// Stops the run at the first generation with more live cells than this.
     pub max_population: Option<u64>,
+    /// Averages the density over the generations after this one, for [`Summary::mean_density`](crate::Summary::mean_density).
+    pub average_from: Option<u64>,
     /// Whether to compare the cells with the reference engine's. A large job is only sampled.
     pub verify: bool,
     /// Files for the last generation, as [`Simulation::save`](crate::Simulation::save) takes them,
@@ -99,6 +101,7 @@ impl Default for RunOptions {
             big_limit: None,
             until: None,
             max_population: None,
+            average_from: None,
             columns: vec![Measure::Population],
             verify: false,
             outputs: Vec::new(),

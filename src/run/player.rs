@@ -193,8 +193,11 @@ impl Player {
     /// Restarts the stop condition and restores the limits, after the cells or the condition
     /// changed.
     pub fn start_over(&mut self) {
-        let until =
-            if let PlayerMode::RunUntil(until) = self.mode { Some(until) } else { self.until };
+        let until = match self.mode {
+            PlayerMode::RunUntil(until) => Some(until),
+            // An edit may have made the rule random, and then there is no cycle to wait for.
+            _ => self.until.filter(|_| !self.run.simulation.rule().is_random()),
+        };
         let limit = self.limit.clone().filter(|limit| *limit > self.generation());
         self.run.set_stop_condition(until, limit);
         (self.stop, self.rate_start) = (None, Mark::now(&self.run));

@@ -34,9 +34,9 @@ impl PopulationLimit {
             return Ok(Some(Outcome { fate, since: now, period: 0, displacement }));
         }
         // At worst, each live cell fills a square that grows by the rule's range on every side in
-        // each generation. Under B0, cells can be born anywhere.
+        // each generation. Under B0 or noise, cells can be born anywhere.
         let safe_generations = match self.max_population.checked_div(population) {
-            _ if rule.has_b0() => 0,
+            _ if rule.fills_empty_space() => 0,
             Some(cells_each) => (cells_each.isqrt() - 1) / u64::from(2 * rule.range()),
             None => u64::MAX,
         };

@@ -1,8 +1,10 @@
-//! Records a run at a fixed interval of generations, as statistics, a plot and animations.
+//! Records a run at a fixed interval of generations, as statistics, a plot and animations, and
+//! keeps its time average.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::average::TimeAverage;
 use super::columns::Columns;
 use super::curves::OtherSeries;
 use super::events::Notice;
@@ -31,6 +33,8 @@ pub(super) struct Recorded {
     stats: Option<StatsMark>,
     #[serde(skip_serializing_if = "Option::is_none")]
     frames: Option<FramesMark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub average: Option<TimeAverage>,
 }
 
 #[derive(Default)]
@@ -39,6 +43,7 @@ pub(super) struct Records {
     plot: Option<PathBuf>,
     columns: Columns,
     frames: Option<Frames>,
+    pub average: Option<TimeAverage>,
     recorded: Recorded,
     is_checkpointed: bool,
     every: u64,
@@ -95,6 +100,7 @@ impl Records {
             columns,
             plot: options.plot.clone(),
             frames,
+            average: None,
             recorded,
             is_checkpointed: options.checkpoint.is_some(),
             every,
@@ -114,9 +120,17 @@ impl Records {
             && !self.columns.needs_pause()
     }
 
-    /// The generation of the next row, or `u64::MAX` if there is none.
+    /// The next generation whose population is needed, or `u64::MAX` if there is none.
     pub fn population_due(&self) -> u64 {
-        self.row_due.unwrap_or(u64::MAX)
+        let average_due = self.average.as_ref().map(TimeAverage::due);
+        self.row_due.into_iter().chain(average_due).min().unwrap_or(u64::MAX)
+    }
+
+    /// Brings the average up to the current generation, and returns the mean density.
+    pub fn catch_up_average(&mut self, simulation: &mut Simulation) -> Result<Option<f64>> {
+        let Some(average) = &mut self.average else { return Ok(None) };
+        average.catch_up(simulation)?;
+        Ok(average.mean_density(simulation))
     }
 
     /// Records the rows and frames that are due. Returns the next generation at which the run must
@@ -127,9 +141,15 @@ impl Records {
         if let Some(frames) = &mut self.frames {
             frames.visit(simulation)?;
         }
+        let average_stop = self.average.as_mut().map(|it| it.visit(simulation)).transpose()?;
         let row_stop =
             self.row_due.filter(|_| !simulation.counts_populations() || self.columns.needs_pause());
-        Ok(row_stop.into_iter().chain(self.frame_due()).min().unwrap_or(u64::MAX))
+        Ok(row_stop
+            .into_iter()
+            .chain(self.frame_due())
+            .chain(average_stop)
+            .min()
+            .unwrap_or(u64::MAX))
     }
 
     fn add_rows(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -171,6 +191,7 @@ impl Records {
         recorded.series.forget_after(generation);
         recorded.others.forget_after(generation);
         recorded.stats = self.stats.as_ref().map(|stats| stats.mark(generation)).or(recorded.stats);
+        recorded.average = self.average.or(recorded.average);
         if let Some(frames) = &self.frames {
             recorded.frames = Some(frames.mark(generation));
         }

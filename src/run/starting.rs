@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::average::TimeAverage;
 use super::checkpoints::Checkpoints;
 use super::files::RunFiles;
 use super::population_limit::PopulationLimit;
@@ -18,7 +19,7 @@ use crate::numbers::{grouped, in_groups};
 use crate::platform::cancel::Canceller;
 use crate::platform::clock::Instant;
 use crate::simulation::stop::{Goal, StopDriver};
-use crate::simulation::{ResolvedStart, Simulation, Start};
+use crate::simulation::{ResolvedStart, Simulation, Start, check_can_repeat};
 
 impl Run {
     /// Checks that every file can be written and locks it against other runs. Then builds the first
@@ -49,6 +50,9 @@ impl Run {
         cluster: &Cluster,
         is_interactive: bool,
     ) -> Result<Self> {
+        if options.until.is_some() {
+            check_can_repeat(origin.rule)?;
+        }
         let RunFiles { stills, animations, locks } = RunFiles::lock(options, &origin, pattern)?;
         let mut notices = Vec::new();
         let (mut checkpoints, mut resumed, mut first) = (None, None, origin.generation.clone());
@@ -73,11 +77,13 @@ impl Run {
         // A stop condition may well end the run before it passes 64 bits.
         let far_limit =
             limit.as_ref().filter(|last| last.to_u64().is_none() && options.until.is_none());
-        let has_records =
-            options.stats.is_some() || options.plot.is_some() || !animations.is_empty();
+        let has_records = options.stats.is_some()
+            || options.plot.is_some()
+            || options.average_from.is_some()
+            || !animations.is_empty();
         if far_limit.is_some() && has_records {
             return Err(Error::input(
-                "statistics, plots and animations go up to generation 2^64 - 1: ask for no more than that",
+                "statistics, averages, plots and animations go up to generation 2^64 - 1: ask for no more than that",
             ));
         }
 
@@ -99,9 +105,14 @@ impl Run {
             StopDriver::new(Goal::new(options.until, last, is_interactive), canceller.clone());
         stop_driver.saved = saved_state.stop_state;
         let (done, recorded) = (first..now, saved_state.recorded);
-        let records =
+        let average = options
+            .average_from
+            .map(|from| TimeAverage::new(from, last, &simulation, recorded.average))
+            .transpose()?;
+        let mut records =
             Records::open(options, &animations, &mut simulation, done, recorded, &mut notices)?;
-        stop_driver.may_jump = !records.wants_populations();
+        records.average = average;
+        stop_driver.may_jump = !records.wants_populations() && average.is_none();
         simulation.count_populations(records.wants_populations())?;
         if options.verify && now > first {
             notices.push(Notice::Note(format!(

@@ -13,7 +13,7 @@ use crate::engine::{EngineKind, Region};
 use crate::error::{Error, Result};
 use crate::format::Source;
 use crate::life::rule::Family;
-use crate::life::{Cells, Point, Rect, Rule, Size, Topology, Universe};
+use crate::life::{CellDraws, Cells, Draws, Point, Rect, Rule, Size, Topology, Universe};
 use crate::platform::clock::Instant;
 use crate::simulation::{InitialCells, ResolvedStart, Simulation};
 
@@ -22,6 +22,8 @@ const FULL_BUDGET: u128 = 4_000_000_000;
 /// The generations between full comparisons, and those that a probe advances. It is divided by the
 /// rule's range and rounded up to the engine's stride.
 const MIN_DEPTH: u64 = 64;
+/// The same for a random rule, whose probes are slower, and whose passes are one generation long.
+const RANDOM_DEPTH: u64 = 8;
 /// How far a probe's core reaches from its middle. A probe of fewer generations reaches further.
 const RADIUS: u64 = 64;
 const RANDOM_PROBES: usize = 6;
@@ -81,6 +83,7 @@ impl Verifier {
         let is_affordable = u128::from(cells) * u128::from(generations) <= budget
             && cells <= 1 << 28
             && simulation.generation() < u64::MAX;
+        let depth = if start.rule.is_random() { RANDOM_DEPTH } else { (MIN_DEPTH / range).max(1) };
         let mut reference = None;
         if is_affordable {
             let start = simulation.replayable_from_here()?;
@@ -88,7 +91,7 @@ impl Verifier {
         }
         let first = simulation.generation();
         Ok(Self {
-            depth: (MIN_DEPTH / range).max(1).next_multiple_of(simulation.stride()),
+            depth: depth.next_multiple_of(simulation.stride()),
             first,
             last,
             reference,
@@ -225,6 +228,7 @@ impl Verifier {
 /// The reference's cost for one cell under `rule`, relative to its cost under Life.
 fn reference_cost(rule: Rule) -> u128 {
     match rule.family() {
+        Family::TwoState(_) if rule.is_random() => 4,
         Family::TwoState(_) | Family::Generations { .. } => 1,
         _ => 4 + 2 * u128::from(rule.range()),
     }
@@ -290,14 +294,40 @@ fn open_probe(simulation: &mut Simulation, middle: Point, depth: u64) -> Result<
     };
     let start = ResolvedStart {
         universe: alone,
-        rule,
+        rule: rule.deterministic(),
         generation: (simulation.generation() % 2).into(),
         cells: InitialCells::list(read_unrolled(simulation, probe)?.moved(origin.negated())),
         notes: Default::default(),
     };
     let mut reference = Simulation::from_resolved(start, &EngineKind::Reference.into())?;
-    reference.step(depth)?;
+    if let Some(randomness) = rule.randomness() {
+        let draws = Draws::new(randomness).after(simulation.generation());
+        // The draws go by a cell's place on the run's own grid.
+        let real = |cell: Point| universe.resolve(cell.plus(origin)).unwrap_or(cell);
+        for age in 0..depth {
+            step_with_draws(&mut reference, probe.moved(origin.negated()), draws.after(age), real)?;
+        }
+    } else {
+        reference.step(depth)?;
+    }
     Ok(Probe { core, expected: reference.cells()?.moved(origin).cropped(core), depth })
+}
+
+/// Advances a probe by one generation of its deterministic rule, and applies `draws` to the cells of
+/// `rect`. `real` maps a cell of the probe to the one that it stands for.
+fn step_with_draws(
+    probe: &mut Simulation,
+    rect: Rect,
+    draws: Draws,
+    real: impl Fn(Point) -> Point,
+) -> Result<()> {
+    let before = probe.to_vec(rect)?;
+    probe.step(1)?;
+    let (mut states, mut draws) = (probe.to_vec(rect)?, CellDraws::new(draws));
+    for ((cell, now), state) in rect.points().zip(before).zip(&mut states) {
+        *state = draws.next_state(real(cell), now, *state);
+    }
+    probe.set_cells(rect, &Cells::from_states(rect, &states))
 }
 
 /// Reads the cells of `rect`, following the topology wherever it reaches past the grid's edges.

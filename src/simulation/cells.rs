@@ -101,6 +101,16 @@ impl Simulation {
         self.set_cells(Rect::cell(cell), &Cells::new([(cell, state)])?)
     }
 
+    /// Kills a cell that is in any state but 0, and otherwise gives it state 1.
+    pub fn flip(&mut self, cell: Point) -> Result<()> {
+        if !self.universe().rect().contains(cell.checked()?) {
+            let grid = self.universe().describe();
+            return Err(Error::input(format!("the cell at {cell} is outside the {grid}")));
+        }
+        let is_dead = self.read(Rect::cell(cell))?.is_empty();
+        self.set_cell(cell, is_dead.into())
+    }
+
     pub(super) fn within_universe(&self, rect: Rect) -> Option<Rect> {
         rect.intersection(self.universe().rect())
     }

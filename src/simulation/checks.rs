@@ -7,6 +7,7 @@ use crate::life::{Rule, Topology, Universe};
 
 /// Refuses a rule that cannot run on `universe`.
 pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
+    check_randomness(*rule, universe)?;
     let (least, whole) = (2 * rule.range(), universe.rect());
     let needed = if universe.size().is_none() && !rule.runs_on_infinite_plane() {
         let why = format!(
@@ -30,6 +31,35 @@ pub(crate) fn check_rule(rule: &Rule, universe: Universe) -> Result<()> {
         "{rule} cannot run on the {}: it needs {needed}",
         universe.describe()
     )))
+}
+
+/// Refuses a random rule that needs a finite grid, if `universe` is none.
+pub(super) fn check_randomness(rule: Rule, universe: Universe) -> Result<()> {
+    let Some(randomness) = rule.randomness().filter(|_| universe.size().is_none()) else {
+        return Ok(());
+    };
+    let space = universe.describe();
+    let why = if randomness.has_noise() {
+        format!("noise flips cells in empty space too, which would fill the {space} at once")
+    } else if rule.has_b0() {
+        format!(
+            "{rule} gives birth in empty space (B0), and without full synchrony that would fill the {space} with random cells"
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::refusal(why, Hint::GiveFiniteGrid))
+}
+
+/// Refuses to wait for a cycle or a still grid under a random rule.
+pub(crate) fn check_can_repeat(rule: Rule) -> Result<()> {
+    match rule.randomness() {
+        Some(randomness) => Err(Error::input(format!(
+            "with {} a pattern has no period and no lifespan, since cells that repeat once need not repeat again: run it for a number of generations",
+            randomness.describe()
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// Refuses a B0 `mode` in which `rule` cannot run on `universe`.

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ResolvedStart, Simulation};
+use super::loading::selector_for;
+use super::{ResolvedStart, Simulation, Switching};
 use crate::engine::{EngineSelector, Options};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
@@ -39,6 +40,29 @@ impl Simulation {
         let (start, cluster) = (self.start.clone(), self.switching.cluster.clone());
         let fork = Self::with_engine(copy, start, EngineSelector::default(), options, cluster);
         Ok(Self { is_edited: self.is_edited, generation: self.generation.clone(), ..fork })
+    }
+
+    /// An independent simulation of the current generation, with the same options. Under synchrony or
+    /// noise it also has the same seed, and so gets the same random bits as this one.
+    ///
+    /// ```
+    /// use lifewarp::{Point, Simulation, Size, Start};
+    ///
+    /// let mut life = Simulation::new(&Start::soup(0.5, 0).size(Size::new(64, 64)?))?;
+    /// let mut damaged = life.copy()?;
+    /// damaged.flip(Point::new(3, 4))?;
+    /// assert_eq!(life.population()?.abs_diff(damaged.population()?), 1);
+    /// # Ok::<(), lifewarp::Error>(())
+    /// ```
+    pub fn copy(&mut self) -> Result<Self> {
+        let Switching { options, cluster, .. } = &self.switching;
+        let (options, cluster) = (options.clone(), cluster.clone());
+        let same_kind = self.engine.options_for_same_kind(&options);
+        let mut engine = cluster.build(self.start.workload(), &same_kind)?;
+        self.copy_cells_to(&mut engine)?;
+        let selector = selector_for(&self.start, &options, &cluster);
+        let copy = Self::with_engine(engine, self.start.clone(), selector, options, cluster);
+        Ok(Self { is_edited: self.is_edited, generation: self.generation.clone(), ..copy })
     }
 
     /// Takes the cells and the generation of a fork of this simulation.

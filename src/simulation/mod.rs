@@ -47,7 +47,7 @@ pub(crate) mod unmarked;
 
 use std::time::Duration;
 
-pub(crate) use checks::{check_b0, check_rule, check_states};
+pub(crate) use checks::{check_b0, check_can_repeat, check_rule, check_states};
 pub use count::Count;
 pub(crate) use initial_cells::InitialCells;
 use meter::Meter;
@@ -159,6 +159,7 @@ impl Simulation {
         options: &Options,
         cluster: &Cluster,
     ) -> Result<Self> {
+        checks::check_randomness(start.rule, start.universe)?;
         // The initial cells stay in memory beside the engine's, so they count toward the cap.
         let max_memory = options.max_memory.map(|cap| cap.saturating_sub(start.cells.bytes()));
         let options = Options { max_memory, ..options.clone() };
@@ -204,7 +205,7 @@ impl Simulation {
         self.generation.clone()
     }
 
-    /// The rule.
+    /// The rule, with its [`randomness`](Rule::randomness).
     pub fn rule(&self) -> Rule {
         self.start.rule.as_written()
     }
@@ -263,8 +264,9 @@ impl Simulation {
         self.tracking.skipping = Skipping::NotBegun;
     }
 
-    /// Renumbers the current generation as 0 or 1. Only its parity affects the cells to come, so
-    /// this lets a throwaway copy step on from the last generation that an engine can reach.
+    /// Renumbers the current generation as 0 or 1. Only its parity affects the cells to come, apart
+    /// from which draws a random rule gets. So this lets a throwaway copy step on from the last
+    /// generation that an engine can reach.
     pub(crate) fn reduce_generation_to_parity(&mut self) {
         self.set_generation(u64::from(self.generation.is_odd()).into());
         self.is_edited = true;

@@ -77,7 +77,9 @@ impl ResolvedStart {
             active_cells: self.universe.size().map_or(u64::MAX, Size::area),
         };
         // The last resort, which is the reference engine, computes the whole of a finite grid.
-        if (work.can_be_a_tree() || work.can_be_packed()) && !self.rule_pair().first().has_b0() {
+        if (work.can_be_a_tree() || work.can_be_packed())
+            && !self.rule_pair().first().fills_empty_space()
+        {
             work.active_cells = work.active_cells.min(match &self.cells {
                 InitialCells::Soup { rect, .. } => rect.area() as u64,
                 InitialCells::List { pattern, .. } => active_area(pattern.cells.population()),
@@ -129,11 +131,14 @@ impl ResolvedStart {
     }
 
     /// The grid as [`Self::job`] words it. Literal B0 is not mentioned, because stored jobs date from
-    /// when that was the only mode on a finite grid.
+    /// when that was the only mode on a finite grid. A random rule's settings follow the grid.
     pub fn grid_in_job(&self) -> String {
-        match self.rule.is_relative_on_a_grid(self.universe) {
-            true => format!("{} with relative B0", self.universe),
-            false => self.universe.to_string(),
+        if let Some(randomness) = self.rule.randomness() {
+            format!("{} with {randomness}", self.universe)
+        } else if self.rule.is_relative_on_a_grid(self.universe) {
+            format!("{} with relative B0", self.universe)
+        } else {
+            self.universe.to_string()
         }
     }
 }

@@ -41,8 +41,19 @@ impl Simulation {
         let Notes { name, author, comments } = self.start.notes.clone();
         let (rule, grid) = (self.start.rule, self.start.universe);
         let (generation, beyond) = self.generation.to_stored();
-        let header =
-            Header { rule, grid, generation, beyond, name, author, comments, job, progress };
+        let randomness = rule.randomness().map(|randomness| randomness.to_string());
+        let header = Header {
+            rule,
+            randomness,
+            grid,
+            generation,
+            beyond,
+            name,
+            author,
+            comments,
+            job,
+            progress,
+        };
         checkpoint::save(path, &header, self)
     }
 }

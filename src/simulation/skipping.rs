@@ -1,7 +1,7 @@
 //! Skipping whole periods of a cycle, on the way to a distant generation.
 //!
 //! Two samples with the same cells prove a cycle whose period divides their distance. Skipping needs
-//! no more than that, so the true period is never looked for.
+//! no more than that, so the true period is never looked for. Under a random rule they prove nothing.
 
 use std::time::Duration;
 
@@ -25,7 +25,7 @@ impl Simulation {
     /// to step toward: `target`, or the next one to sample.
     pub(super) fn skip_toward(&mut self, target: u64) -> Result<u64> {
         let now = self.generation();
-        if target.saturating_sub(now) < MIN_DISTANCE {
+        if target.saturating_sub(now) < MIN_DISTANCE || self.start.rule.is_random() {
             return Ok(target);
         }
         self.tracking.skipping = match std::mem::take(&mut self.tracking.skipping) {

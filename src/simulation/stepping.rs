@@ -109,7 +109,7 @@ impl Simulation {
         let called = Instant::now();
         self.tracking.meter.start(called);
         // The engine may be new, or may have been loaded with the cells of another generation.
-        self.engine.set_parity(self.generation.is_odd());
+        self.engine.set_generation(self.generation.wrapped());
         let limit = if self.counts_between_steps() { &1.into() } else { limit };
         match self.engine.advance_unbounded(limit, effort)? {
             Advance::By { generations, updates } => {

@@ -205,7 +205,7 @@ impl Simulation {
             // A soup is quicker to make again than to copy.
             Some(generations) if switch.by_replay || self.is_at_start() => {
                 self.start.cells.load_into(&mut built)?;
-                built.step_and_wait(self.start.generation.is_odd(), generations)?;
+                built.step_and_wait(self.start.generation.wrapped(), generations)?;
             }
             _ => self.copy_cells_to(&mut built)?,
         }

@@ -268,7 +268,9 @@ impl Viewer<'_> {
         parts.extend((level > 0).then(|| format!("1:{}", 1u64 << level)));
         parts.extend(self.follows.then(|| "following".into()));
         parts.push("? help  q quit".into());
-        parts.extend([simulation.rule().to_string(), simulation.universe().describe()]);
+        parts.push(simulation.rule().to_string());
+        parts.extend(simulation.rule().randomness().map(|randomness| randomness.describe()));
+        parts.push(simulation.universe().describe());
         while parts.len() > 2 && parts.join(" | ").chars().count() >= self.viewport.columns {
             parts.pop();
         }

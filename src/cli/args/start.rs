@@ -23,7 +23,7 @@ pub(in crate::cli) struct StartArgs {
     #[arg(long, value_name = "P", group = "content", value_parser = parse_probability, allow_negative_numbers = true)]
     soup: Option<f64>,
 
-    /// Which soup [default: 0]
+    /// Which soup, and which random bits for --synchrony and --noise [default: the pattern's, or 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<u64>,
 
@@ -49,6 +49,15 @@ pub(in crate::cli) struct StartArgs {
 
     #[command(flatten)]
     rule: RuleArgs,
+
+    /// In each generation a cell follows the rule with probability S, and otherwise stays as it is [default: the pattern's, or 1]
+    #[arg(long, value_name = "S", value_parser = parse_probability, allow_negative_numbers = true)]
+    synchrony: Option<f64>,
+
+    /// After that, a cell flips with probability P; needs a finite grid [default: the pattern's, or 0]
+    #[arg(long, value_name = "P", value_parser = parse_probability, allow_negative_numbers = true)]
+    noise: Option<f64>,
+
     /// Where the pattern's top-left corner goes [default: centred, or 0,0 on the infinite plane]
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     at: Option<Point>,
@@ -129,11 +138,6 @@ impl StartArgs {
 
     /// The first generation, or an empty grid to draw on if no cells were given.
     pub fn start_or_empty(&self, engine: &Options) -> Result<Start> {
-        if self.seed.is_some() && self.soup.is_none() {
-            return Err(Error::input(
-                "--seed chooses a soup, but there is no --soup: add one, or drop --seed",
-            ));
-        }
         if self.symmetry.is_some() && self.soup_id.is_none() {
             return Err(Error::input(
                 "--symmetry is that of a --soup-id, but there is none: add one, or drop --symmetry",
@@ -165,7 +169,24 @@ impl StartArgs {
         if let Some(corner) = self.at {
             start = start.at(corner);
         }
-        Ok(start.read_from(self.file()))
+        self.with_randomness(start.read_from(self.file()))
+    }
+
+    fn with_randomness(&self, mut start: Start) -> Result<Start> {
+        if let Some(synchrony) = self.synchrony {
+            start = start.synchrony(synchrony);
+        }
+        if let Some(noise) = self.noise {
+            start = start.noise(noise);
+        }
+        let Some(seed) = self.seed else { return Ok(start) };
+        let has_a_flag_to_seed = self.soup.or(self.synchrony).or(self.noise).is_some();
+        if !has_a_flag_to_seed && !start.randomness()?.has_effect() {
+            return Err(Error::input(
+                "--seed chooses a soup, but there is no --soup, and no --synchrony or --noise to seed: add one, or drop --seed",
+            ));
+        }
+        Ok(start.seed(seed))
     }
 
     fn open(&self, name: &Path, spec: RuleSpec, max_memory: Option<u64>) -> Result<Start> {

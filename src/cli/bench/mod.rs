@@ -16,6 +16,7 @@ mod files;
 mod golly;
 mod hashlife;
 mod host;
+mod noise;
 mod processes;
 mod rules;
 mod search;

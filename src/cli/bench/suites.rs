@@ -6,7 +6,7 @@ use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Contender, Results, Unit};
 use super::engines::{WARM_UP_GENERATIONS, rate, thumbnail, time, whole_run};
 use super::workload::Workload;
-use super::{auto, files, golly, hashlife, host, processes, rules, search, sweep, tune};
+use super::{auto, files, golly, hashlife, host, noise, processes, rules, search, sweep, tune};
 use crate::cli::output;
 use crate::engine::EngineKind::{self, Auto, Cpu, Gpu, GpuCell, Reference};
 use crate::engine::{self, Adapter, InstructionSet, Options};
@@ -25,6 +25,8 @@ pub(super) enum Suite {
     Shapes,
     /// Other families of rules and twisted grids, against Life and against Golly
     Rules,
+    /// Synchrony and noise, against Life and against NumPy
+    Noise,
     /// The infinite plane, and patterns that are mostly empty or still
     Sparse,
     /// The auto engine against the fastest of the others, on soups and Golly's patterns
@@ -74,6 +76,7 @@ impl Settings {
             Suite::Rivals => self.rivals(),
             Suite::Shapes => self.shapes()?,
             Suite::Rules => self.rules()?,
+            Suite::Noise => self.noise()?,
             Suite::Sparse => self.sparse(),
             Suite::Auto => auto::benchmarks(&self.options, self.is_hardware(Gpu), self.is_quick),
             Suite::Hashlife => {
@@ -264,6 +267,13 @@ impl Settings {
                 .push(rules::against_golly(Workload::soup(self.side(1024), 24), &one_thread)?);
         }
         Ok(benchmarks)
+    }
+
+    fn noise(&self) -> Result<Vec<Benchmark>> {
+        let on = |engine| {
+            noise::benchmark(self.soup(self.side(4096), engine), &self.tuned(engine, "sleepless"))
+        };
+        self.available(&[Cpu, Gpu]).into_iter().map(on).collect()
     }
 
     fn shapes(&self) -> Result<Vec<Benchmark>> {

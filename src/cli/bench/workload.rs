@@ -73,6 +73,10 @@ impl Workload {
             }
             _ => format!("--rule={}", self.rule),
         });
+        if let Some(randomness) = self.rule.randomness() {
+            arguments.push(format!("--synchrony={}", randomness.synchrony()));
+            arguments.push(format!("--noise={}", randomness.noise()));
+        }
         arguments.push(format!("-n{}", self.generations));
         arguments
     }

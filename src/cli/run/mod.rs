@@ -49,6 +49,9 @@ pub(super) struct Args {
     /// Stop once there are more than N live cells
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, help_heading = "When to stop")]
     max_population: Option<u64>,
+    /// Report the mean density over the generations after G
+    #[arg(long, value_name = "G", value_parser = parse_count, allow_negative_numbers = true)]
+    average_from: Option<u64>,
     /// Save the last generation as .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg or .lwc,
     /// or the run as .gif, .mp4, .webm or frame-%04d.png; - prints RLE; may be repeated.
     /// After Ctrl-C it holds the generation reached, unless there is a --checkpoint
@@ -112,6 +115,7 @@ impl Args {
             big_limit: self.limits.limit(),
             until,
             max_population: self.max_population,
+            average_from: self.average_from,
             columns: if self.columns.is_empty() { defaults.columns } else { self.columns.clone() },
             verify: self.verify,
             outputs: self.outputs.clone(),

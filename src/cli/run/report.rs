@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use crate::cli::args::SoupParams;
 use crate::engine::{Cluster, Placement};
 use crate::error::Result;
-use crate::life::rule::B0Mode;
+use crate::life::rule::{B0Mode, Randomness};
 use crate::life::tree::Extent;
 use crate::life::{Size, Universe};
 use crate::numbers::{approximately, in_groups, metric, three_digits};
@@ -46,6 +46,11 @@ pub(super) struct Report {
     soup: Option<f64>,
     seed: Option<u64>,
     b0: Option<String>,
+    synchrony: f64,
+    noise: f64,
+    mean_density: Option<f64>,
+    #[serde(skip)]
+    randomness: Option<Randomness>,
     #[serde(skip)]
     has_history_states: bool,
     #[serde(skip)]
@@ -97,11 +102,16 @@ impl Report {
         let live = has_history_states.then(|| simulation.exact_live_population()).transpose()?;
         let (universe, work) = (simulation.universe(), simulation.work());
         let seconds = work.busy.as_secs_f64();
+        let randomness = simulation.rule().randomness();
         Ok(Self {
             generation: BigInteger::of(simulation.exact_generation()),
             density: universe.size().map(|size| approximately(&population.0) / size.area() as f64),
             soup: soup.map(|soup| soup.probability),
-            seed: soup.map(|soup| soup.seed),
+            seed: soup.map(|soup| soup.seed).or(randomness.map(Randomness::seed)),
+            synchrony: randomness.unwrap_or_default().synchrony(),
+            noise: randomness.unwrap_or_default().noise(),
+            randomness,
+            mean_density: summary.mean_density,
             population: BigInteger::of(&population),
             live: BigInteger::of(live.unwrap_or(population)),
             has_history_states,
@@ -157,12 +167,18 @@ impl fmt::Display for Report {
         if self.has_history_states {
             writeln!(f, "live        {}", in_groups(&self.live))?;
         }
+        if let Some(mean) = self.mean_density {
+            writeln!(f, "average     density {mean:.6}")?;
+        }
         if let Some(outcome) = self.outcome {
             writeln!(f, "outcome     {outcome}")?;
         }
         match &self.b0 {
             Some(mode) => writeln!(f, "rule        {} ({mode} B0)", self.rule)?,
             None => writeln!(f, "rule        {}", self.rule)?,
+        }
+        if let Some(randomness) = self.randomness {
+            writeln!(f, "randomness  {}, seed {}", randomness.describe(), randomness.seed())?;
         }
         writeln!(f, "grid        {}", self.universe.describe())?;
         if let Some(Bbox { x, y, width, height }) = &self.bbox {

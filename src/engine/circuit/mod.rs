@@ -87,6 +87,7 @@ impl Circuit {
 pub(super) fn netlist(rule: Rule) -> Option<Arc<Netlist>> {
     static KNOWN: LazyLock<Mutex<FxHashMap<Rule, Option<Arc<Netlist>>>>> =
         LazyLock::new(Mutex::default);
+    let rule = rule.deterministic();
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(found) = known().get(&rule) {
         return found.clone();
@@ -114,9 +115,11 @@ pub(crate) fn cost_relative_to_life(rule_pair: AlternatingRule) -> u64 {
     const GATES_OF_LIFE: usize = 12;
     /// Updating cells one by one is about as slow as a circuit of this size.
     const GATES_WITHOUT_CIRCUIT: usize = 4000;
+    const COST_OF_RANDOM_BITS: u64 = 15;
+    let random_bits = if rule_pair.first().is_random() { COST_OF_RANDOM_BITS } else { 0 };
     if Circuit::new(rule_pair) != Circuit::General {
-        return 1;
+        return 1 + random_bits;
     }
     let gates = netlist(rule_pair.first()).map_or(GATES_WITHOUT_CIRCUIT, |netlist| netlist.gates());
-    gates.div_ceil(GATES_OF_LIFE).max(1) as u64
+    gates.div_ceil(GATES_OF_LIFE).max(1) as u64 + random_bits
 }

@@ -99,7 +99,7 @@ impl Ends {
 
         // If all the exchanged rows were empty, the shard has had the right surroundings all along.
         let are_edges_empty = self.received.iter().chain(&self.sent).all(|words| is_empty(words));
-        if are_edges_empty && !self.rule.has_b0() {
+        if are_edges_empty && !self.rule.fills_empty_space() {
             return Ok(step.updates);
         }
         for (rows, words) in beyond.into_iter().zip(&self.received) {

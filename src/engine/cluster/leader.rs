@@ -26,8 +26,8 @@ struct Leader {
     whole: Rect,
     /// Rank 0's own shard.
     own: Option<Shard>,
-    /// Whether the generation is odd.
-    is_odd: bool,
+    /// The current generation, modulo 2⁶⁴.
+    generation: u64,
     /// How many exchanges of rows the last `Advance` command allowed, and how long each took.
     exchanges: u64,
     seconds_per_exchange: f64,
@@ -49,7 +49,7 @@ pub(super) fn build(world: Arc<World>, work: Workload, options: &Options) -> Res
         world,
         whole: work.universe.rect(),
         own: None,
-        is_odd: false,
+        generation: 0,
         exchanges: 1,
         seconds_per_exchange: f64::INFINITY,
         notices: Vec::new(),
@@ -164,10 +164,10 @@ impl Engine for Leader {
         let generations = limit.min(self.exchanges * interval);
         let started = Instant::now();
         let mut updates = 0;
-        let is_odd = self.is_odd;
+        let first = self.generation;
         let replies =
-            self.send(self.whole, |_| Command::Advance { generations, interval, is_odd })?;
-        self.is_odd ^= generations % 2 == 1;
+            self.send(self.whole, |_| Command::Advance { generations, interval, first })?;
+        self.generation = first.wrapping_add(generations);
         for (rank, reply) in replies.into_iter().enumerate() {
             if let Reply::Advanced { updates: made, notices } = reply {
                 updates += made;
@@ -180,8 +180,8 @@ impl Engine for Leader {
         Ok(Advance::By { generations, updates })
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.is_odd = is_odd;
+    fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
     }
 
     /// Rank 0 stands for all: every rank has submitted the same steps, and ends them at about the

@@ -31,8 +31,8 @@ pub(super) enum Command {
         generations: u64,
         /// The generations between two exchanges of rows.
         interval: u64,
-        /// Whether they begin at an odd generation.
-        is_odd: bool,
+        /// The generation that they begin at, modulo 2⁶⁴.
+        first: u64,
     },
     Write(Rect),
     Read(Rect),
@@ -93,7 +93,7 @@ struct CensusFields {
 struct WorkloadFields {
     #[serde(with = "as_text")]
     universe: Universe,
-    #[serde(with = "rule_with_b0")]
+    #[serde(with = "rule_with_settings")]
     rule: Rule,
     active_cells: u64,
 }
@@ -111,26 +111,30 @@ struct OptionsFields {
     is_drawn: bool,
 }
 
-/// A rule's text does not say whether its B0 is relative.
-mod rule_with_b0 {
+/// A rule's text says neither whether its B0 is relative, nor what its synchrony and noise are.
+mod rule_with_settings {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use crate::format::checkpoint::stored_rule;
+    use crate::format::checkpoint::{as_text, stored_rule};
     use crate::life::Rule;
+    use crate::life::rule::Randomness;
 
     #[derive(Serialize, Deserialize)]
     struct Sent {
         #[serde(with = "stored_rule")]
         rule: Rule,
         is_relative: bool,
+        #[serde(with = "as_text")]
+        randomness: Randomness,
     }
 
     pub fn serialize<S: Serializer>(rule: &Rule, out: S) -> Result<S::Ok, S::Error> {
-        Sent { rule: *rule, is_relative: rule.is_set_relative() }.serialize(out)
+        let randomness = rule.randomness().unwrap_or_default();
+        Sent { rule: *rule, is_relative: rule.is_set_relative(), randomness }.serialize(out)
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Rule, D::Error> {
-        let Sent { rule, is_relative } = Sent::deserialize(input)?;
-        Ok(rule.set_relative(is_relative))
+        let Sent { rule, is_relative, randomness } = Sent::deserialize(input)?;
+        rule.set_relative(is_relative).with_randomness(randomness).map_err(serde::de::Error::custom)
     }
 }

@@ -36,8 +36,8 @@ pub(super) fn execute(
             *shard = None;
             Ok(Reply::Done)
         }
-        (&Command::Advance { generations, interval, is_odd }, Some(shard)) => {
-            let updates = shard.advance(generations, interval, is_odd).map_err(|error| {
+        (&Command::Advance { generations, interval, first }, Some(shard)) => {
+            let updates = shard.advance(generations, interval, first).map_err(|error| {
                 // The shards are now at different generations, so nothing can be saved from them.
                 world.mark_broken();
                 Error::failed(error.message().preceded_by(format!("on rank {}, ", world.rank)))

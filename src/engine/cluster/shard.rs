@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 use crate::hint::Hint;
 use crate::life::rule::AlternatingRule;
 use crate::life::{
-    Blocks, Cells, Census, CensusKind, DensityMap, Edges, FiniteGrid, Point, Rect, Size, Soup,
-    StateColours, Universe,
+    Blocks, Cells, Census, CensusKind, DensityMap, Edges, FiniteGrid, Point, Rect, RowMap, Size,
+    Soup, StateColours, Universe,
 };
 
 /// Which rows of the grid each rank holds.
@@ -62,6 +62,17 @@ impl Split {
         self.depth() / self.range
     }
 
+    /// Which rows of the grid a rank's two engines hold: the shard's own, and the one for its ends.
+    fn row_maps(self, rank: usize) -> [RowMap; 2] {
+        let (rect, k, height) = (self.rect(rank), self.depth() as i64, self.grid.size.height);
+        let in_grid = |y: i64| y.rem_euclid(height.into()) as u32;
+        let own = RowMap { offsets: [rect.y as u32; 2], split: 0, height };
+        // The first 3k rows of the ends start k above the shard, and the others 2k above its bottom.
+        let split = 3 * k as u32;
+        let offsets = [in_grid(rect.y - k), in_grid(rect.bottom() - 2 * k).wrapping_sub(split)];
+        [own, RowMap { offsets, split, height }]
+    }
+
     /// The ranks to the north and to the south. `None` is the edge of a bounded grid.
     fn neighbours(self, rank: usize) -> [Option<usize>; 2] {
         let wraps = self.grid.edges == Edges::Torus && self.shards > 1;
@@ -103,7 +114,7 @@ impl Shard {
         };
         // The two engines share a device, so neither could time itself to tune its kernel. The
         // small one gets new rows for every step, so nothing in it could sleep.
-        let main = of_height(rect.height, options, "tune=cached")?;
+        let mut main = of_height(rect.height, options, "tune=cached")?;
         let mut small =
             of_height(6 * depth, &main.options_for_same_kind(options), "tune=never,sleepless")?;
         // A shard cannot change engines in the middle of an exchange. So make the GPU run its
@@ -116,6 +127,9 @@ impl Shard {
             shard.main.notice = Some(wrong_gpu_notice(&adapter.name));
             return Ok(shard);
         }
+        let [whole, ends] = split.row_maps(world.rank);
+        main.set_rows(whole);
+        small.set_rows(ends);
         let applied = AlternatingRule::new(work.rule, work.universe).first();
         let ends = Ends::new(small.engine, Size::new(rect.width, rect.height)?, depth, applied);
         Ok(Self { main, ends, rect, neighbours: split.neighbours(world.rank) })
@@ -129,20 +143,15 @@ impl Shard {
     }
 
     /// Exchanges rows every `interval` generations. Returns the cell updates made in the shard
-    /// itself. `is_odd` says whether the first generation is odd.
-    pub fn advance(
-        &mut self,
-        mut generations: u64,
-        interval: u64,
-        mut is_odd: bool,
-    ) -> Result<u128> {
+    /// itself. The cells are those of generation `first`.
+    pub fn advance(&mut self, mut generations: u64, interval: u64, mut first: u64) -> Result<u128> {
         let (transport, mut updates) = (Neighbours(self.neighbours), 0);
         while generations > 0 {
             let step = generations.min(interval);
             // The small engine sits out some steps, so it cannot keep count itself.
-            self.ends.engine.set_parity(is_odd);
-            self.main.engine.set_parity(is_odd);
-            is_odd ^= step % 2 == 1;
+            self.ends.engine.set_generation(first);
+            self.main.engine.set_generation(first);
+            first = first.wrapping_add(step);
             updates += self.ends.advance(&mut *self.main.engine, step, &transport)?;
             generations -= step;
         }

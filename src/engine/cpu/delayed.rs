@@ -133,7 +133,7 @@ fn delayed_engine(
         band,
         bit_planes,
         range,
-        longest_pass,
+        longest_pass: if rule_pair.first().is_random() { 1 } else { longest_pass },
         round: 2 * longest_pass,
         reach: (48 / range).max(2 * longest_pass),
         dense_phase: 16,

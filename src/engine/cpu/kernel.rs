@@ -19,9 +19,10 @@ use super::jit::SpillArea;
 use super::layout::{HALO, LINE, MAX_ROWS, SCRATCH_ROWS, Scratch, strand_mask, strand_masks};
 use super::logic::{AnyCounts, Conway, FixedCounts, RowKernel};
 use super::population::{count_each_band, count_rows};
+use super::random::PassDraws;
 use super::rule_kernel::RuleKernel;
 use super::tile::TileData;
-use super::vector::{Extension, InstructionSet, Vector, prefetch};
+use super::vector::{Extension, HalfWords, InstructionSet, Vector, prefetch};
 use crate::engine::circuit::Counting;
 use crate::engine::tiles::{Activity, Slot, Task, Walls};
 
@@ -46,6 +47,8 @@ pub(super) struct Pass<'a> {
     pub range: usize,
     /// Whether the pass starts at an odd generation, when two rules alternate.
     pub is_odd: bool,
+    /// Present under a random rule, whose passes are one generation long.
+    pub draws: Option<&'a PassDraws>,
     /// The current buffer of every tile, by slot.
     pub current: &'a [TileData],
     /// Stands in for a neighbour that does not exist.
@@ -85,7 +88,7 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn run_on<V: Vector, const STRANDS: usize>(&self, mut jobs: &mut [TileJob<'_>]) {
+    fn run_on<V: HalfWords, const STRANDS: usize>(&self, mut jobs: &mut [TileJob<'_>]) {
         let (mut first, mut several) = ([Scratch([[0; SCRATCH_ROWS]; STRANDS])], Vec::new());
         // One bit plane uses the scratch on the stack. Several go on the heap, and the one on the
         // stack then holds their union for counting.
@@ -120,6 +123,10 @@ impl Pass<'_> {
                         &mut prefetcher,
                         &mut spills,
                     );
+                    if let Some(draws) = self.draws {
+                        let before = self.tile(Some(job.task.slot)).plane(0);
+                        draws.apply::<V, STRANDS>(job.task, &rows, before, &mut planes[0]);
+                    }
                     if job.task.walls != Walls::default() {
                         let top = rows.start as isize - margin as isize;
                         for scratch in &mut *planes {

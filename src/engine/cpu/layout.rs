@@ -20,6 +20,8 @@
 
 use std::ops::Range;
 
+use super::vector::Vector;
+
 /// The width of the halo on each side, which is also the most generations in a pass.
 pub(super) const HALO: usize = 16;
 
@@ -79,64 +81,44 @@ pub(super) fn unpack<const STRANDS: usize>(row: [u64; STRANDS]) -> [u64; STRANDS
     for word in &mut cells {
         *word >>= HALO / STRANDS;
     }
-    transpose_parts(&mut cells);
-    for word in &mut cells {
-        for &[low, high] in index_swaps::<STRANDS>() {
-            *word = swap_index_bits(*word, low, high);
-        }
-    }
+    seq_macro::seq!(POSITION_BIT in 0..6 {
+        exchange_index_bits(&mut cells, POSITION_BIT);
+    });
     cells
 }
 
-/// The inverse of [`unpack`].
+/// The inverse of [`unpack`], for one row or for a vector of them.
+///
+/// Write a cell's place as a binary number, with its word above its bit. Interleaving rotates that
+/// number, which takes one exchange for each of its low six digits.
 #[inline(always)]
-pub(super) fn pack<const STRANDS: usize>(cells: [u64; STRANDS]) -> [u64; STRANDS] {
+pub(super) fn pack<V: Vector, const STRANDS: usize>(cells: [V; STRANDS]) -> [V; STRANDS] {
     let mut row = cells;
+    seq_macro::seq!(TURN in 0..6 {
+        exchange_index_bits(&mut row, [5, 4, 3, 2, 1, 0][TURN]);
+    });
     for word in &mut row {
-        for &[low, high] in index_swaps::<STRANDS>().iter().rev() {
-            *word = swap_index_bits(*word, low, high);
-        }
-    }
-    transpose_parts(&mut row);
-    for word in &mut row {
-        *word <<= HALO / STRANDS;
+        *word = word.shift_up((HALO / STRANDS) as u32);
     }
     row
 }
 
-/// Cuts each word into `STRANDS` parts, and swaps part i of word j with part j of word i.
+/// Moves each cell to the place that is its own with two binary digits exchanged: digit `position_bit`
+/// of its position in its word, and digit `position_bit % log2(STRANDS)` of the word's index.
 #[inline(always)]
-fn transpose_parts<const STRANDS: usize>(words: &mut [u64; STRANDS]) {
-    for level in 0..STRANDS.ilog2() {
-        let (apart, bits) = (1 << level, (64 / STRANDS) << level);
-        for low in 0..STRANDS {
-            if low & apart == 0 {
-                let moved =
-                    (words[low] >> bits ^ words[low + apart]) & without_index_bit(bits.ilog2());
-                words[low] ^= moved << bits;
-                words[low + apart] ^= moved;
-            }
+fn exchange_index_bits<V: Vector, const STRANDS: usize>(
+    words: &mut [V; STRANDS],
+    position_bit: u32,
+) {
+    let (apart, distance) = (1 << (position_bit % STRANDS.ilog2()), 1 << position_bit);
+    let stays_low = V::splat(without_index_bit(position_bit));
+    for index in 0..STRANDS {
+        if index & apart == 0 {
+            let (low, high) = (words[index], words[index + apart]);
+            words[index] = V::choose(stays_low, low, high.shift_up(distance));
+            words[index + apart] = V::choose(stays_low, low.shift_down(distance), high);
         }
     }
-}
-
-/// Pairs of bits to swap in the index of each bit of a word. Together the swaps interleave the
-/// word's `STRANDS` parts, like a perfect shuffle.
-#[inline(always)]
-const fn index_swaps<const STRANDS: usize>() -> &'static [[u32; 2]] {
-    match STRANDS {
-        4 => &[[0, 2], [0, 4], [1, 3], [1, 5]],
-        8 => &[[0, 3], [1, 4], [2, 5]],
-        _ => panic!("a row has 4 or 8 strands"),
-    }
-}
-
-/// Moves each bit of `word` to the index that is its own with bits `low` and `high` exchanged.
-#[inline(always)]
-const fn swap_index_bits(word: u64, low: u32, high: u32) -> u64 {
-    let distance = (1 << high) - (1 << low);
-    let moved = (word >> distance ^ word) & !without_index_bit(low) & without_index_bit(high);
-    word ^ moved ^ moved << distance
 }
 
 /// A mask of the positions whose index has this bit clear: 0x5555…, 0x3333… and so on.

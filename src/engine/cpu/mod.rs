@@ -11,7 +11,7 @@
 //! A [`rule_kernel::RuleKernel`] says how the kernel computes one generation. Life has code written by hand,
 //! in `logic` and `sums`, which is generic over the [`vector::Vector`] of each instruction set.
 //! Other rules are compiled to a [`jit::CompiledRule`] when the engine is built. HashLife and the
-//! soup search use these same parts.
+//! soup search use these same parts. `random` adds synchrony and noise to any of them.
 //!
 //! The program is built for the baseline processor, and picks AVX2 or AVX-512 at run time. Code
 //! gets those instructions only if it is inlined into a function that enables them, which is why so
@@ -27,6 +27,7 @@ mod layout;
 pub(super) mod logic;
 pub(super) mod plane_packing;
 mod population;
+mod random;
 pub(super) mod rule_kernel;
 mod store;
 pub(super) mod sums;
@@ -53,13 +54,13 @@ const WIDE: usize = MAX_STRANDS;
 /// and the infinite plane from computing the empty space beside its gliders.
 const NARROW: usize = 4;
 
-/// The engine runs every rule but a rule table that is too large for a circuit.
+/// The engine runs every rule that has a circuit, and any Larger than Life that is not random.
 pub(super) fn can_run(rule: Rule) -> bool {
-    matches!(rule.family(), Family::LargerThanLife(_)) || has_netlist(rule)
+    matches!(rule.family(), Family::LargerThanLife(_)) && !rule.is_random() || has_netlist(rule)
 }
 
 fn uses_running_sums(size: Option<Size>, rule: Rule) -> bool {
-    large_range::is_faster(size, rule) || !has_netlist(rule)
+    !rule.is_random() && large_range::is_faster(size, rule) || !has_netlist(rule)
 }
 
 /// The shape of the tiles for a grid of this size, or for an infinite one if `size` is `None`.
@@ -74,17 +75,17 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
     let height = size.map_or(tallest, |size| {
         size.height.clamp(HALO as u32, tallest).next_multiple_of(LINE as u32)
     });
-    let longest_pass = tuning.generations.unwrap_or(u32::MAX).min(HALO as u32 / range);
+    let round = tuning.generations.unwrap_or(u32::MAX).min(HALO as u32 / range);
     Shape {
         bit_planes,
         range,
         width: tile_width(strands) as u32,
         height,
         band: LINE as u32,
-        longest_pass,
-        round: longest_pass,
-        reach: longest_pass,
-        dense_phase: longest_pass,
+        longest_pass: if rule.is_random() { 1 } else { round },
+        round,
+        reach: round,
+        dense_phase: round,
         initial_rate: 1e7 / super::circuit::cost_relative_to_life(rule.into()) as f64,
         bytes: 2 * u64::from(height) * (bit_planes * strands * size_of::<u64>()) as u64,
     }

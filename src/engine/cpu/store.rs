@@ -8,6 +8,7 @@ use super::census;
 use super::jit::CellLayout;
 use super::kernel::{Pass, TileJob};
 use super::layout::{HALO, SCRATCH_ROWS};
+use super::random::PassDraws;
 use super::rule_kernel::RuleKernel;
 use super::tile::TileData;
 use super::vector::InstructionSet;
@@ -91,7 +92,9 @@ impl<const STRANDS: usize> CpuStore<STRANDS> {
                 populations: [0; HALO],
             });
         }
+        let draws = passes.draws.map(PassDraws::new);
         let pass = Pass {
+            draws: draws.as_ref(),
             instructions: self.instructions,
             rule_kernel: &self.rule_kernel,
             planes: self.shape.bit_planes,
@@ -238,9 +241,11 @@ impl<const STRANDS: usize> Store for CpuStore<STRANDS> {
         let pool = self.workers.pool_for(self.effort * work).filter(|_| tasks.len() > 1);
         let mut populations = Vec::new();
         let mut run = || {
-            let unscanned = Passes { is_scanned: false, ..passes };
+            let mut passes = passes;
             for _ in 1..passes.count {
+                let unscanned = Passes { is_scanned: false, ..passes };
                 self.pass(tasks, unscanned, pool.is_some(), &mut populations);
+                passes.draws = passes.draws.map(|draws| draws.after(1));
                 self.swap();
             }
             self.pass(tasks, passes, pool.is_some(), &mut populations)

@@ -83,7 +83,7 @@ impl TileData {
         for plane in 0..planes {
             let brick =
                 |index: usize| u64::from(words.get(index * planes + plane).copied().unwrap_or(0));
-            let row = layout::pack::<STRANDS>(std::array::from_fn(|word| {
+            let row = layout::pack::<u64, STRANDS>(std::array::from_fn(|word| {
                 brick(2 * word) | brick(2 * word + 1) << 32
             }));
             for (strand, word) in row.into_iter().enumerate() {

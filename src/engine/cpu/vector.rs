@@ -295,6 +295,46 @@ macro_rules! vector_operations {
 }
 pub(crate) use vector_operations;
 
+/// A vector whose words can also be treated as two numbers of 32 bits each.
+pub(super) trait HalfWords: Vector {
+    /// Wrapping addition.
+    fn add_halves(self, other: Self) -> Self;
+    /// A rotation toward the high bits, by 1 to 31.
+    fn rotate_halves(self, bits: u32) -> Self;
+}
+
+impl HalfWords for wide::u64x2 {
+    #[inline(always)]
+    fn add_halves(self, other: Self) -> Self {
+        bytemuck::cast(
+            bytemuck::cast::<_, wide::u32x4>(self) + bytemuck::cast::<_, wide::u32x4>(other),
+        )
+    }
+
+    #[inline(always)]
+    fn rotate_halves(self, bits: u32) -> Self {
+        let halves: wide::u32x4 = bytemuck::cast(self);
+        bytemuck::cast(halves << bits | halves >> (32 - bits))
+    }
+}
+
+#[cfg(test)]
+impl HalfWords for [u64; 8] {
+    fn add_halves(self, other: Self) -> Self {
+        let [a, b]: [[u32; 16]; 2] = bytemuck::cast([self, other]);
+        bytemuck::cast::<[u32; 16], _>(std::array::from_fn(|half| a[half].wrapping_add(b[half])))
+    }
+
+    fn rotate_halves(self, bits: u32) -> Self {
+        bytemuck::cast(bytemuck::cast::<_, [u32; 16]>(self).map(|half| half.rotate_left(bits)))
+    }
+}
+
+/// A single word, so that code for vectors can also work on one row.
+impl Vector for u64 {
+    vector_operations!(splat(word) word; (a, b) a & b, a | b, a ^ b, a + b; a << b, a >> b);
+}
+
 impl Vector for wide::u64x2 {
     vector_operations!(splat(word) Self::from_array([word; 2]); (a, b) a & b, a | b, a ^ b, a + b; a << b, a >> b);
 }
@@ -318,7 +358,7 @@ impl Vector for [u64; 8] {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::Vector;
+    use super::{HalfWords, Vector};
 
     macro_rules! apart_with {
         ($feature:literal) => {
@@ -364,6 +404,19 @@ mod x86 {
             (a, b) unsafe { _mm256_and_si256(a, b) }, unsafe { _mm256_or_si256(a, b) }, unsafe { _mm256_xor_si256(a, b) }, unsafe { _mm256_add_epi64(a, b) };
             unsafe { _mm256_sllv_epi64(a, Self::splat(b.into())) }, unsafe { _mm256_srlv_epi64(a, Self::splat(b.into())) }
         );
+    }
+
+    impl HalfWords for __m256i {
+        vector_operations!(add_halves(a, b: Self) unsafe { _mm256_add_epi32(a, b) });
+        vector_operations!(rotate_halves(a, bits: u32) unsafe {
+            let [up, down] = [bits as i32, 32 - bits as i32];
+            _mm256_sllv_epi32(a, _mm256_set1_epi32(up)).or(_mm256_srlv_epi32(a, _mm256_set1_epi32(down)))
+        });
+    }
+
+    impl HalfWords for __m512i {
+        vector_operations!(add_halves(a, b: Self) unsafe { _mm512_add_epi32(a, b) });
+        vector_operations!(rotate_halves(a, bits: u32) unsafe { _mm512_rolv_epi32(a, _mm512_set1_epi32(bits as i32)) });
     }
 
     impl Vector for __m512i {

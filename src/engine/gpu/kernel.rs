@@ -10,7 +10,7 @@ use crate::engine::tiles::Shape;
 use crate::engine::tuning::{MAX_SHEET_ROWS, Tuning};
 use crate::gpu::AdapterInfo;
 use crate::life::rule::{AlternatingRule, Family};
-use crate::life::{Rule, Size};
+use crate::life::{BRICK, Rule, Size};
 
 const TEXEL_CELLS: u32 = 128;
 const TEXEL_BYTES: u64 = 16;
@@ -77,6 +77,8 @@ pub(crate) struct KernelConfig {
     /// Whether a walk needs `shaders/step/walk-general.wgsl`, because the rule has more than two
     /// states or a range above 1, or alternates with another.
     pub is_general: bool,
+    /// Whether the rule is asynchronous or noisy. It then runs as a general walk of one generation.
+    pub is_random: bool,
     /// The number of bit planes, which is the number of bits in a state.
     pub planes: u32,
     /// How many cells away the rule looks.
@@ -140,6 +142,7 @@ impl KernelConfig {
     pub const HARDWARE: Self = Self {
         circuit_gates: 0,
         is_general: false,
+        is_random: false,
         planes: 1,
         range: 1,
         generations: 16,
@@ -237,12 +240,25 @@ impl KernelConfig {
         rule_pair: AlternatingRule,
         tuning: &Tuning,
     ) -> Self {
-        if Circuit::new(rule_pair) == Circuit::General {
+        if rule_pair.first().is_random() {
+            return self.for_random_rule(rule_pair, tuning).fitted(size);
+        } else if Circuit::new(rule_pair) == Circuit::General {
             self = self.for_general_circuit(rule_pair);
         } else if size.is_some_and(|size| size.area() <= SMALL_GRID_CELLS) {
             (self.generations, self.halo) = (MAX_PASS_LENGTH, MAX_PASS_LENGTH);
         }
         self.tuned(tuning).fitted(size)
+    }
+
+    /// Adjusts for synchrony or noise, and applies the overrides that leave those possible. The random
+    /// bits cost far more than a trip to memory, so longer passes would gain nothing.
+    fn for_random_rule(self, rule_pair: AlternatingRule, tuning: &Tuning) -> Self {
+        let mut kernel = self.for_general_circuit(rule_pair);
+        (kernel.is_general, kernel.is_random, kernel.halo) = (true, true, BRICK as u32);
+        kernel.fixed.method.get_or_insert(Method::Walk { strips: 64 * kernel.units });
+        kernel.initial_rate /= 4.0;
+        let method = tuning.method.filter(|method| matches!(method, Method::Walk { .. }));
+        kernel.tuned(&Tuning { method, generations: Some(1), ..tuning.clone() })
     }
 
     /// Adjusts for a rule that needs a netlist, which takes more time and more registers than Life.

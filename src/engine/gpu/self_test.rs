@@ -200,7 +200,7 @@ impl SelfTest<'_> {
         engine.count_populations(self.is_counted)?;
         for &step in self.steps {
             // Each parity has a program of its own, and only one is being tested.
-            engine.set_parity(self.is_odd);
+            engine.set_generation(self.is_odd.into());
             if !Step::is_taken(engine, step)? {
                 break;
             }

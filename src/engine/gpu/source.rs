@@ -11,7 +11,7 @@ use super::{Barriers, Exchange, Gates, KernelConfig, Method, codegen};
 use crate::engine::circuit::Circuit;
 use crate::engine::tiles::Passes;
 use crate::gpu::shader;
-use crate::life::rule::AlternatingRule;
+use crate::life::rule::{AlternatingRule, Randomness};
 
 /// The cases that one dispatch of the step kernel must handle. The others are compiled away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -131,11 +131,28 @@ impl Program {
         let (generations, range) = (self.config.generations, kernel.range);
         let bounds =
             [("GENERATIONS", generations), ("PLANES", kernel.planes), ("2 * RANGE", 2 * range)];
+        let random = random_bits(rule_pair.first().randomness());
         format!(
-            "const GENERATIONS: i32 = {generations};\nconst RANGE: i32 = {range};\n{}{exchange}{}",
+            "const GENERATIONS: i32 = {generations};\nconst RANGE: i32 = {range};\n{}{exchange}{}{random}",
             unrolled(shader!("step/walk-general", "step/walk-common"), &bounds),
             codegen::general_rule(rule_pair)
         )
+    }
+}
+
+/// The WGSL with which a general walk applies synchrony and noise, or else stubs that do nothing. It
+/// does not hold the probabilities, so changing those needs no new shader.
+fn random_bits(randomness: Option<Randomness>) -> String {
+    match randomness {
+        Some(randomness) => format!(
+            "const IS_RANDOM = true;\nconst IS_ASYNCHRONOUS = {};\nconst HAS_NOISE = {};\n{}",
+            randomness.is_asynchronous(),
+            randomness.has_noise(),
+            shader!("common/mix", "step/random")
+        ),
+        None => "const IS_RANDOM = false;\nfn prepare_draws(lane: LaneState) {}\n\
+            fn with_deviations(lane: LaneState, y: i32, now: vec4u, by_rule: vec4u) -> vec4u { return by_rule; }\n"
+            .into(),
     }
 }
 

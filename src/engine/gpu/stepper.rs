@@ -24,6 +24,7 @@ use super::strips::{self, Strip};
 use crate::engine::tiles::{Activity, PassOutput, Passes, Task};
 use crate::error::Result;
 use crate::gpu::{BoundsChecks, Commands, Gpu, Pending};
+use crate::life::{Draws, RowMap};
 
 /// The strips in one dispatch: a multiple of 256, so that it fills whole workgroups, and within the
 /// 65,535 workgroups that every adapter allows.
@@ -34,6 +35,15 @@ const ALIGNMENT: u32 = 256;
 /// 16 partial counts for each generation of a pass. Must match `populations` in
 /// `shaders/step/population.wgsl`.
 type PassPopulations = [[u32; 16]; MAX_PASS_LENGTH as usize];
+
+/// What a pass of a random rule needs. Must match `Draws` in `shaders/step/random.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct DrawsRecord {
+    key: [u32; 4],
+    rows: RowMap,
+    probabilities: [u64; 2],
+}
 
 /// The dispatches that make up one pass over a set of tasks.
 pub(super) struct Batch {
@@ -87,6 +97,9 @@ pub(super) struct Stepper {
     change_scan_pipeline: Option<wgpu::ComputePipeline>,
     /// Bind group 1, indexed by whether the passes count populations.
     settings: [PassSettings; 2],
+    /// What bind group 1 selects from: every possible length of a pass, each at its own aligned
+    /// offset. Under a random rule it holds a [`DrawsRecord`] for each pass of a submission instead.
+    uniforms: wgpu::Buffer,
     /// One [`PassPopulations`] for each pass of a submission.
     populations: wgpu::Buffer,
 }
@@ -120,19 +133,19 @@ impl PassSettings {
 
 impl Stepper {
     pub fn new(gpu: Arc<Gpu>, kernel: KernelConfig) -> Self {
-        // Every possible length, each at its own aligned offset.
-        let each: Vec<_> =
-            (0..=MAX_PASS_LENGTH).map(|length| [length; ALIGNMENT as usize / 4]).collect();
-        let lengths = gpu.upload("lengths", &each, Usage::UNIFORM);
+        let entries = if kernel.is_random { Passes::MOST } else { MAX_PASS_LENGTH + 1 };
+        let each: Vec<_> = (0..entries).map(|length| [length; ALIGNMENT as usize / 4]).collect();
+        let uniforms = gpu.upload("pass settings", &each, Usage::UNIFORM);
         let populations =
             gpu.results("populations", Passes::MOST as usize * size_of::<PassPopulations>() / 4);
         let storage = wgpu::BufferBindingType::Storage { read_only: false };
         let buffers = [
-            (&lengths, wgpu::BufferBindingType::Uniform, 16),
+            (&uniforms, wgpu::BufferBindingType::Uniform, size_of::<DrawsRecord>()),
             (&populations, storage, size_of::<PassPopulations>()),
         ];
         Self {
             settings: [PassSettings::new(&gpu, &buffers[..1]), PassSettings::new(&gpu, &buffers)],
+            uniforms,
             populations,
             layouts: FxHashMap::default(),
             pipelines: FxHashMap::default(),
@@ -240,6 +253,9 @@ impl Stepper {
         passes: Passes,
         pages: &mut Pages,
     ) -> Result<PassOutput> {
+        if let Some(draws) = passes.draws {
+            self.upload_draws(draws, passes.count);
+        }
         let mut encoder = self.encode(batch, passes, pages);
         let mut populations = Pending::ready(Vec::new());
         if passes.is_counted {
@@ -258,21 +274,32 @@ impl Stepper {
         Ok(PassOutput { change_scan, populations })
     }
 
+    /// Writes the draws of `count` generations. They take effect after the earlier submissions.
+    fn upload_draws(&self, first: Draws, count: u32) {
+        let mut bytes = vec![0; (count * ALIGNMENT) as usize];
+        for (pass, entry) in (0..).zip(bytes.chunks_mut(ALIGNMENT as usize)) {
+            let (key, probabilities) = (first.after(pass).key(), first.probabilities());
+            let record = DrawsRecord { key, rows: first.rows, probabilities };
+            entry[..size_of::<DrawsRecord>()].copy_from_slice(bytemuck::bytes_of(&record));
+        }
+        self.gpu.queue.write_buffer(&self.uniforms, 0, &bytes);
+    }
+
     /// Records all the passes in one compute pass.
     fn encode(&self, batch: &Batch, passes: Passes, pages: &mut Pages) -> Commands {
         let pipelines: Vec<_> =
             batch.programs(passes).map(|program| &self.pipelines[&program]).collect();
         let per_workgroup = batch.config.strips_per_workgroup(&self.kernel) as u32;
-        let (settings, length) =
-            (&self.settings[usize::from(passes.is_counted)].group, passes.length * ALIGNMENT);
+        let settings = &self.settings[usize::from(passes.is_counted)].group;
         let mut encoder = self.gpu.encoder("step");
         self.gpu.compute(&mut encoder, "step", |compute| {
             for pass in 0..passes.count {
+                let uniform = ALIGNMENT * if self.kernel.is_random { pass } else { passes.length };
                 if passes.is_counted {
                     let populations = pass * size_of::<PassPopulations>() as u32;
-                    compute.set_bind_group(1, settings, &[length, populations]);
-                } else if pass == 0 {
-                    compute.set_bind_group(1, settings, &[length]);
+                    compute.set_bind_group(1, settings, &[uniform, populations]);
+                } else if pass == 0 || self.kernel.is_random {
+                    compute.set_bind_group(1, settings, &[uniform]);
                 }
                 if pass > 0 {
                     pages.current ^= 1;

@@ -11,6 +11,7 @@ use super::pages::Pages;
 use super::source::Variant;
 use super::{KernelConfig, Method};
 use crate::engine::tiles::Task;
+use crate::life::BRICK;
 
 /// A tile and its eight neighbours lie in at most this many pages.
 const MAX_PAGES: usize = 9;
@@ -37,6 +38,8 @@ pub(super) struct Strip {
     max_rows: u32,
     is_regular: u32,
     task: u32,
+    first_brick: u32,
+    first_row: u32,
 }
 
 /// Strips that can share a dispatch.
@@ -209,6 +212,8 @@ fn describe(
         west_width: task.west_width,
         walls,
         is_regular: is_regular.into(),
+        first_brick: task.origin.x.div_euclid(BRICK) as u32,
+        first_row: task.origin.y as u32,
         ..Strip::default()
     }
 }

@@ -127,6 +127,14 @@ fn step_kernels((method, barriers, exchange): (Method, Barriers, Exchange)) -> V
             sources.push(program.source(&kernel, rule_pair));
         }
     }
+    for settings in ["synchrony=0.5", "noise=0.5", "synchrony=0.5 noise=0.5"] {
+        let rule_pair = Rule::default().with_randomness(settings.parse().unwrap()).unwrap().into();
+        let kernel = KernelConfig::HARDWARE.for_job(None, rule_pair, &Default::default());
+        let config = LaunchConfig { exchange, ..LaunchConfig::walk(&kernel, 1) };
+        let variant = Variant { pages: 2, has_regular: true, has_irregular: true, has_walls: true };
+        let program = Program { config, variant, is_counted: true, is_odd: false };
+        sources.push(program.source(&kernel, rule_pair));
+    }
     sources
 }
 

@@ -78,8 +78,8 @@ impl Engine for HashLife {
         self.generations_in_progress()
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.update_parity(is_odd);
+    fn set_generation(&mut self, generation: u64) {
+        self.update_parity(generation % 2 == 1);
     }
 
     fn take_notices(&mut self) -> Vec<String> {

@@ -83,6 +83,7 @@ use crate::life::{Rule, Universe};
 /// Whether HashLife supports this rule in this universe.
 pub(super) fn can_run(rule: Rule, universe: Universe) -> bool {
     rule.range() == 1
+        && !rule.is_random()
         && !universe.is_twisted()
         && universe.channel.is_none()
         && (rule.as_table().is_some() || super::circuit::has_netlist(rule))

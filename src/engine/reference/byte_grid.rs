@@ -1,14 +1,15 @@
 //! What the reference engine needs of a finite or an infinite universe, and helpers for both.
 
 use crate::error::Result;
-use crate::life::{CellRun, Cells, Grid, Point, Rect, Rule};
+use crate::life::{CellDraws, CellRun, Cells, Grid, Point, Rect, Rule};
 
 /// A universe stored at one byte for each cell. The methods are like those of `Engine`, but finish
 /// their work before they return.
 pub(super) trait ByteGrid: Send {
     fn bytes(&self) -> u64;
-    /// Advances one generation, and returns the number of cells that it updated.
-    fn generation(&mut self, rule: Rule) -> Result<u128>;
+    /// Advances one generation, and returns the number of cells that it updated. A random rule
+    /// comes with the generation's `draws`.
+    fn generation(&mut self, rule: Rule, draws: Option<CellDraws>) -> Result<u128>;
     fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()>;
     /// Replaces the cells in `rect`. [`Self::reserve`] must have made room for them.
     fn write(&mut self, rect: Rect, cells: &Cells);

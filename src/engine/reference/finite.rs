@@ -4,7 +4,7 @@ use super::byte_grid::{ByteGrid, read_row, write_grid};
 use super::patch::Patch;
 use super::rules::step;
 use crate::error::Result;
-use crate::life::{Cells, FiniteGrid, Grid, Point, Rect, Rule};
+use crate::life::{CellDraws, Cells, FiniteGrid, Grid, Point, Rect, Rule};
 
 pub(super) struct Finite {
     shape: FiniteGrid,
@@ -23,7 +23,7 @@ impl ByteGrid for Finite {
         2 * self.shape.size.area()
     }
 
-    fn generation(&mut self, rule: Rule) -> Result<u128> {
+    fn generation(&mut self, rule: Rule, mut draws: Option<CellDraws>) -> Result<u128> {
         let whole = self.shape.size.rect();
         for part in whole.cut(1 << 16, 64 * u64::from(rule.range())) {
             let mut patch = Patch::new(part, rule.range());
@@ -40,8 +40,12 @@ impl ByteGrid for Finite {
                     }
                 }
             }
-            step(rule, &patch, |cell, state| {
-                self.grid.set_next(cell.y as usize, cell.x as usize, state)
+            step(rule, &patch, |cell, mut state| {
+                let (row, column) = (cell.y as usize, cell.x as usize);
+                if let Some(draws) = &mut draws {
+                    state = draws.next_state(cell, self.grid.get_current(row, column), state);
+                }
+                self.grid.set_next(row, column, state)
             });
         }
         self.grid.flip();

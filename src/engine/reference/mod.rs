@@ -22,7 +22,9 @@ use super::{Advance, Density, Engine, Region, SLAB_CELLS};
 use crate::error::Result;
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
-use crate::life::{Cells, Census, CensusKind, Point, Rect, Rule, Size, Soup, Universe};
+use crate::life::{
+    CellDraws, Cells, Census, CensusKind, Draws, Point, Rect, RowMap, Rule, Size, Soup, Universe,
+};
 
 /// The bytes that a finite grid takes: two buffers of one byte for each cell.
 pub(super) fn footprint(size: Size) -> u128 {
@@ -58,14 +60,15 @@ pub(super) fn new(
         Some(shape) => Box::new(Finite::new(shape)?),
         None => Box::new(Plane::new(universe, rule_pair.first().range(), budget)),
     };
-    Ok(Box::new(Reference { cells, rule_pair, is_odd: false }))
+    Ok(Box::new(Reference { cells, rule_pair, generation: 0, rows: RowMap::default() }))
 }
 
 struct Reference {
     cells: Box<dyn ByteGrid>,
     rule_pair: AlternatingRule,
-    /// Whether the generation is odd, which selects the rule when two alternate.
-    is_odd: bool,
+    /// It selects the rule when two alternate, and the draws of a random rule.
+    generation: u64,
+    rows: RowMap,
 }
 
 impl Reference {
@@ -82,13 +85,20 @@ impl Engine for Reference {
     }
 
     fn advance(&mut self, _limit: u64, _effort: Duration) -> Result<Advance> {
-        let updates = self.cells.generation(self.rule_pair.0[usize::from(self.is_odd)])?;
-        self.is_odd ^= true;
+        let (generation, rows) = (self.generation, self.rows);
+        let rule = self.rule_pair.0[(generation % 2) as usize];
+        let draws = rule.randomness().map(|randomness| Draws { randomness, generation, rows });
+        let updates = self.cells.generation(rule, draws.map(CellDraws::new))?;
+        self.generation = generation.wrapping_add(1);
         Ok(Advance::By { generations: 1, updates })
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.is_odd = is_odd;
+    fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
+    }
+
+    fn set_rows(&mut self, rows: RowMap) {
+        self.rows = rows;
     }
 
     fn reserve(&mut self, cells: &Cells, offset: Point) -> Result<()> {

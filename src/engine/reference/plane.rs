@@ -8,7 +8,7 @@ use super::patch::Patch;
 use super::rules::step;
 use crate::error::{Error, Result};
 use crate::hint::{Hint, Message};
-use crate::life::{Cells, Grid, Point, Rect, Rule, Universe};
+use crate::life::{CellDraws, Cells, Grid, Point, Rect, Rule, Universe};
 use crate::numbers;
 use crate::platform::memory;
 
@@ -129,7 +129,7 @@ impl ByteGrid for Plane {
         self.chunks.len() as u64 * self.chunk_bytes()
     }
 
-    fn generation(&mut self, rule: Rule) -> Result<u128> {
+    fn generation(&mut self, rule: Rule, mut draws: Option<CellDraws>) -> Result<u128> {
         // Only chunks within range of a live cell can hold one in the next generation.
         let mut reached = HashSet::new();
         for live in self.chunks.iter().filter_map(|(&corner, chunk)| live_box(corner, chunk)) {
@@ -145,8 +145,14 @@ impl ByteGrid for Plane {
                 continue;
             };
             let mut chunk = self.new_chunk()?;
-            step(rule, &self.patch(core, rule.range()), |cell, state| {
-                chunk.set_next((cell.y - corner.y) as usize, (cell.x - corner.x) as usize, state);
+            let before = self.chunks.get(&corner);
+            step(rule, &self.patch(core, rule.range()), |cell, mut state| {
+                let (row, column) = ((cell.y - corner.y) as usize, (cell.x - corner.x) as usize);
+                if let Some(draws) = &mut draws {
+                    let now = before.map_or(0, |before| before.get_current(row, column));
+                    state = draws.next_state(cell, now, state);
+                }
+                chunk.set_next(row, column, state);
             });
             chunk.flip();
             if live_box(corner, &chunk).is_some() {

@@ -136,7 +136,7 @@ impl SpeedTest {
             return Err(Error::device("it gave wrong cells in a known-answer test"));
         }
         let (loading, ()) = self.time(&mut engine, load)?;
-        engine.set_parity(self.progress.generation % 2 == 1);
+        engine.set_generation(self.progress.generation);
         engine.count_populations(self.progress.is_counted)?;
 
         // The first steps touch fresh memory, and find out which cells may sleep.

@@ -30,6 +30,9 @@
 //! A pass whose length is not a multiple of P would find such an oscillator in the wrong phase, so
 //! it first wakes every band that holds a live cell.
 //!
+//! None of that holds under a random rule. If it is asynchronous, only empty bands sleep. If it is
+//! noisy, none do.
+//!
 //! # Keeping a GPU busy
 //!
 //! A GPU's change scan comes back late, and the GPU would stand idle if the next round waited for
@@ -61,7 +64,7 @@ mod tiling;
 use std::time::Duration;
 
 use counter::PopulationCounter;
-use planner::{Plan, Planner};
+use planner::{MaySleep, Plan, Planner};
 use round::Round;
 pub(super) use rows::to_cells;
 pub(super) use store::{
@@ -74,7 +77,7 @@ use super::{Advance, Copying, Density, Engine, PackedRows, RectCopy, Region};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::AlternatingRule;
-use crate::life::{Cells, Census, CensusKind, Point, Rect, Soup, Universe};
+use crate::life::{Cells, Census, CensusKind, Draws, Point, Rect, RowMap, Soup, Universe};
 
 /// A large write goes to the store in groups of about this many words, to bound the copy's size.
 const GROUP_WORDS: usize = 1 << 21;
@@ -98,6 +101,8 @@ pub(super) struct Tiled<S: Store> {
     parity: Option<bool>,
     /// The `parity` at the start of the passes through which the sleeping bands stayed the same.
     sleepers_parity: Option<bool>,
+    /// Under a random rule, the draws that advance the current generation.
+    draws: Option<Draws>,
 }
 
 impl<S: Store> Tiled<S> {
@@ -111,15 +116,23 @@ impl<S: Store> Tiled<S> {
         let shape = store.shape();
         let map = TileMap::new(universe, shape);
         let generations_per_lap = map.tiling.circumference() / shape.range;
-        let never_sleeps = rule_pair.first().has_b0() || never_sleeps && universe.size().is_some();
+        let rule = rule_pair.first();
+        let may_sleep = if rule.fills_empty_space() || never_sleeps && universe.size().is_some() {
+            MaySleep::Nothing
+        } else if rule.is_random() {
+            MaySleep::Empty
+        } else {
+            MaySleep::Unchanged
+        };
         Self {
             longest_pass: shape.longest_pass.min(1 << generations_per_lap.ilog2()),
-            planner: Planner::new(never_sleeps),
+            planner: Planner::new(may_sleep),
             queue: Queue::new(shape.initial_rate),
             round: None,
             counter: None,
             parity: rule_pair.alternates().then_some(false),
             sleepers_parity: None,
+            draws: rule.randomness().map(Draws::new),
             map,
             store,
         }
@@ -254,7 +267,8 @@ impl<S: Store + 'static> Engine for Tiled<S> {
             _ => match self.plan(limit) {
                 Ok(Some(plan)) => {
                     let (is_odd, before) = (self.parity == Some(true), self.round.take());
-                    self.round.insert(Round::new(plan, is_odd, before, self.counter.as_mut()))
+                    let counter = self.counter.as_mut();
+                    self.round.insert(Round::new(plan, is_odd, self.draws, before, counter))
                 }
                 Ok(None) => return Ok(Advance::Blocked(self.queue.oldest())),
                 // A change scan that is still to come may free tiles that have emptied.
@@ -272,12 +286,18 @@ impl<S: Store + 'static> Engine for Tiled<S> {
         }
         if let Advance::By { generations, .. } = advance {
             self.parity = self.parity.map(|is_odd| is_odd != (generations % 2 == 1));
+            self.draws = self.draws.map(|draws| draws.after(generations));
         }
         Ok(advance)
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.parity = self.parity.map(|_| is_odd);
+    fn set_generation(&mut self, generation: u64) {
+        self.parity = self.parity.map(|_| generation % 2 == 1);
+        self.draws = self.draws.map(|draws| Draws { generation, ..draws });
+    }
+
+    fn set_rows(&mut self, rows: RowMap) {
+        self.draws = self.draws.map(|draws| Draws { rows, ..draws });
     }
 
     fn steps_done(&mut self) -> Result<Pending<()>> {

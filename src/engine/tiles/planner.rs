@@ -62,13 +62,22 @@ pub(super) struct Planner {
     /// The generations that consecutive dense phases have covered. The next is longer in
     /// proportion.
     dense_for: u64,
-    /// Whether the grid is always computed whole. B0 needs this, because empty space does not stay
-    /// empty.
-    never_sleeps: bool,
+    may_sleep: MaySleep,
+}
+
+/// The bands that may sleep, provided that no change can reach them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum MaySleep {
+    /// Any that the last scanned pass left as they were.
+    Unchanged,
+    /// Only empty ones. Under an asynchronous rule, cells may have stayed as they were by chance.
+    Empty,
+    /// None, so the grid is always computed whole. Under B0 or noise, empty space does not stay empty.
+    Nothing,
 }
 
 impl Planner {
-    pub fn new(never_sleeps: bool) -> Self {
+    pub fn new(may_sleep: MaySleep) -> Self {
         Self {
             active: Vec::new(),
             period: 1,
@@ -76,13 +85,17 @@ impl Planner {
             whole_grid: None,
             dense_left: 0,
             dense_for: 0,
-            never_sleeps,
+            may_sleep,
         }
     }
 
     /// Forgets every tile.
     pub fn clear(&mut self) {
-        *self = Self::new(self.never_sleeps);
+        *self = Self::new(self.may_sleep);
+    }
+
+    fn never_sleeps(&self) -> bool {
+        self.may_sleep == MaySleep::Nothing
     }
 
     /// Plans up to `max_passes` passes of `length` generations, and creates the tiles that they
@@ -107,9 +120,10 @@ impl Planner {
             Scope::Bands(tiles) => {
                 let area = Arc::new(map.make_area(store, tiles, false)?);
                 let reach = length * map.tiling.shape.range;
-                let keeps_sleepers = before.is_some_and(|before| {
-                    area.differences(before).all(|bands| is_empty_around(map, bands, reach))
-                });
+                let keeps_sleepers = self.may_sleep == MaySleep::Empty
+                    || before.is_some_and(|before| {
+                        area.differences(before).all(|bands| is_empty_around(map, bands, reach))
+                    });
                 map.assume_occupied(&area);
                 // If everything sleeps, it will for ever, and the round can cover all the passes.
                 let is_scanned = !area.tiles.is_empty();
@@ -136,7 +150,7 @@ impl Planner {
         if self.dense_left == 0 {
             map.assume_occupied(&area);
             let shortest = u64::from(map.tiling.shape.dense_phase);
-            let wanted = if self.never_sleeps { u64::MAX } else { 4 * self.dense_for };
+            let wanted = if self.never_sleeps() { u64::MAX } else { 4 * self.dense_for };
             self.dense_left = wanted.clamp(shortest, MAX_DENSE_PHASE.max(4 * shortest));
         }
         let passes = self.dense_left.div_ceil(length.into()).min(max_passes);
@@ -145,7 +159,7 @@ impl Planner {
             area,
             length,
             passes,
-            is_scanned: self.dense_left == 0 && !self.never_sleeps,
+            is_scanned: self.dense_left == 0 && !self.never_sleeps(),
             keeps_sleepers: false,
         })
     }
@@ -153,7 +167,7 @@ impl Planner {
     /// Works out what must be awake for the next `generations`, in passes of `length`.
     fn scope(&mut self, map: &mut TileMap, length: u32, generations: u64) -> Scope {
         let whole = map.tiling.whole();
-        if let Some(whole) = whole.filter(|_| self.never_sleeps || self.dense_left > 0) {
+        if let Some(whole) = whole.filter(|_| self.never_sleeps() || self.dense_left > 0) {
             return Scope::WholeGrid(whole);
         }
         // Changes have been spreading since the last applied scan, through every round in flight.
@@ -230,7 +244,7 @@ impl Planner {
 
     /// Records that a round's last pass has been submitted.
     pub fn note_submitted(&mut self, plan: Plan) {
-        if self.never_sleeps || plan.area.tiles.is_empty() {
+        if self.never_sleeps() || plan.area.tiles.is_empty() {
             return;
         }
         // The rounds of one dense phase merge into one interval.
@@ -276,7 +290,12 @@ impl Planner {
         self.dense_for = if area.is_whole_grid { self.dense_for + interval.generations } else { 0 };
         // Every active tile was in the plan, so the scan lists all that are still active.
         self.active.clear();
-        for (&TileBands { key, bands }, found) in area.tiles.iter().zip(scan) {
+        for (&TileBands { key, bands }, mut found) in area.tiles.iter().zip(scan) {
+            if self.may_sleep == MaySleep::Empty {
+                found.changed |= found.occupied;
+                found.changed_west |= found.occupied;
+                found.changed_east |= found.occupied;
+            }
             let tile = map.tile(key);
             let occupied = tile.activity.occupied & !bands | found.occupied;
             (tile.activity, tile.stale) = (Activity { occupied, ..found }, 0);

@@ -15,6 +15,7 @@ use crate::engine::Advance;
 use crate::engine::queue::Queue;
 use crate::error::Result;
 use crate::gpu::Pending;
+use crate::life::Draws;
 
 /// About the most tiles in a part. This keeps a part's task table to a few megabytes, and lets a
 /// GPU start on the first part of a huge grid while the next is being prepared.
@@ -31,6 +32,8 @@ pub(super) struct Round<Batch> {
     must_recount: bool,
     /// Whether the round begins at an odd generation, when two rules alternate.
     is_odd: bool,
+    /// Under a random rule, the draws of the round's first generation.
+    draws: Option<Draws>,
 }
 
 struct Part<Batch> {
@@ -46,6 +49,7 @@ impl<Batch> Round<Batch> {
     pub fn new(
         plan: Plan,
         is_odd: bool,
+        draws: Option<Draws>,
         before: Option<Self>,
         counter: Option<&mut PopulationCounter>,
     ) -> Self {
@@ -54,7 +58,7 @@ impl<Batch> Round<Batch> {
             Some(before) if before.plan.area == plan.area => before.parts,
             _ => Vec::new(),
         };
-        Self { plan, parts, next_part: 0, passes_done: 0, must_recount, is_odd }
+        Self { plan, parts, next_part: 0, passes_done: 0, must_recount, is_odd, draws }
     }
 
     pub fn is_over(&self) -> bool {
@@ -97,6 +101,7 @@ impl<Batch> Round<Batch> {
             is_odd: self.is_odd,
             is_scanned,
             is_counted: counter.is_some(),
+            draws: self.draws.map(|draws| draws.after(self.passes_done)),
         };
         if !store.is_compiled(&part.batch, passes) {
             // Time spent compiling is left out of a run's speed, so no steps may run during it.

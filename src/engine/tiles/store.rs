@@ -14,7 +14,7 @@ use std::ops::Range;
 use crate::engine::{Advance, Density, PackedRows, RectCopy};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
-use crate::life::{BRICK, Census, CensusKind, Point, Rect, Size, Soup};
+use crate::life::{BRICK, Census, CensusKind, Draws, Point, Rect, Size, Soup};
 
 /// The number by which a store knows a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -131,6 +131,8 @@ pub(crate) struct Walls {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Task {
     pub slot: Slot,
+    /// The tile's top-left cell. Its x is a multiple of 32.
+    pub origin: Point,
     /// The 3×3 tiles centred on this one, in rows from north to south. `None` is empty space.
     pub around: [[Option<Slot>; 3]; 3],
     /// This tile's size. The last tiles of a finite grid are smaller than the [`Shape`].
@@ -223,6 +225,8 @@ pub(crate) struct Passes {
     pub is_scanned: bool,
     /// Whether to count the population of the batch's rows after every generation.
     pub is_counted: bool,
+    /// Under a random rule, the draws of the first pass. Each pass is then one generation long.
+    pub draws: Option<Draws>,
 }
 
 impl Passes {

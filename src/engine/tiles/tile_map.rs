@@ -60,6 +60,7 @@ impl TileMap {
         }
         Task {
             slot: self.tiles[&key].slot,
+            origin: self.tiling.rect(key).corner(),
             around,
             width: columns.length(key.column),
             height: rows.length(key.row),

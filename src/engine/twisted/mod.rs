@@ -45,6 +45,8 @@ impl GhostCells {
         // A rule that is not isotropic evolves differently when mirrored or turned. Such ghost
         // cells are right only in the generation in which they are copied.
         let is_deep = rule.is_isotropic() || matches!(grid.edges, Edges::ShiftedTorus { .. });
+        // So are those of a random rule, which do not get the draws of the cells that they copy.
+        let is_deep = is_deep && !rule.is_random();
         // More ghost cells take longer to compute, and fewer must be refilled more often.
         let depth =
             if is_deep { 1 << (shorter / 32).clamp(32, 512).min(shorter).ilog2() } else { 1 };
@@ -174,8 +176,8 @@ impl Engine for Twisted {
         Ok(advance)
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.engine.set_parity(is_odd);
+    fn set_generation(&mut self, generation: u64) {
+        self.engine.set_generation(generation);
     }
 
     fn stride(&self) -> u64 {

@@ -42,6 +42,9 @@ pub(crate) struct Header {
     /// The rule. Its B0 mode is stored separately, in the file's version number.
     #[serde(with = "stored_rule")]
     pub rule: Rule,
+    /// The rule's synchrony, noise and seed as text, which its rule string lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub randomness: Option<String>,
     #[serde(with = "as_text")]
     pub grid: Universe,
     pub generation: u64,
@@ -119,6 +122,7 @@ pub(crate) fn save(path: &Path, header: &Header, source: &mut dyn Source) -> Res
     let version = Version {
         is_tree: source.tree().is_some_and(needs_a_tree),
         is_relative: header.rule.is_relative_on_a_grid(header.grid),
+        is_random: header.rule.is_random(),
     };
     write_atomically(path, |out| {
         let mut records = RecordWriter::new(out, version)?;
@@ -159,7 +163,7 @@ impl Checkpoint {
         let mut records = RecordReader::new(&mut file, path)?;
         let first = records.next_unpacked()?.unwrap_or_default();
         while records.next()?.is_some() {}
-        let Version { is_tree, is_relative } = records.version;
+        let Version { is_tree, is_relative, is_random } = records.version;
         let (fingerprint, packed_bytes) = (records.all_sums.finalize(), records.bytes);
         let mut header: Header = serde_json::from_slice(&first).map_err(|error| {
             damaged(path, &printable(&format!("its header is not understood: {error}")))
@@ -169,6 +173,13 @@ impl Checkpoint {
                 return Err(damaged(path, "its version does not suit its rule and grid"));
             }
             header.rule = header.rule.with_b0(B0Mode::Relative, header.grid);
+        }
+        if let Some(text) = &header.randomness {
+            let rule = text.parse().and_then(|randomness| header.rule.with_randomness(randomness));
+            header.rule = rule.map_err(|why| damaged(path, &why.to_string()))?;
+        }
+        if header.rule.is_random() != is_random {
+            return Err(damaged(path, "its version does not suit its synchrony and noise"));
         }
         let is_possible = |generation: u64, beyond: &BigUint| {
             beyond.is_zero() || generation == u64::MAX && beyond.bits() <= MAX_COUNT_BITS.into()

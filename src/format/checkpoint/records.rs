@@ -26,9 +26,12 @@ pub(super) struct Version {
     pub is_tree: bool,
     /// Whether the cells lie on a finite grid and are relative to the background of a rule with B0.
     pub is_relative: bool,
+    /// Whether the rule is asynchronous or noisy. Such cells are never a quadtree or relative. They have
+    /// a version of their own so that an older release refuses them, instead of running the plain rule.
+    pub is_random: bool,
 }
 
-const NEWEST_VERSION: u32 = 4;
+const NEWEST_VERSION: u32 = 5;
 
 /// The checksum covers the record's index too, which reveals a missing or misplaced record.
 fn checksum(number: u64, packed: &[u8]) -> u32 {
@@ -47,7 +50,9 @@ pub(super) struct RecordWriter<'a> {
 impl<'a> RecordWriter<'a> {
     pub fn new(out: &'a mut dyn Write, version: Version) -> io::Result<Self> {
         out.write_all(MAGIC)?;
-        let number = 1 + u32::from(version.is_tree) + 2 * u32::from(version.is_relative);
+        let Version { is_tree, is_relative, is_random } = version;
+        let number =
+            if is_random { 5 } else { 1 + u32::from(is_tree) + 2 * u32::from(is_relative) };
         out.write_all(&number.to_le_bytes())?;
         Ok(Self { out, written: 0, pool: LazyPool::new(cores::allowed()) })
     }
@@ -110,8 +115,11 @@ impl<'a> RecordReader<'a> {
         }
         match records.number()? {
             number @ 1..=NEWEST_VERSION => {
-                let version =
-                    Version { is_tree: matches!(number, 2 | 4), is_relative: number >= 3 };
+                let version = Version {
+                    is_tree: matches!(number, 2 | 4),
+                    is_relative: matches!(number, 3 | 4),
+                    is_random: number == 5,
+                };
                 Ok(Self { version, ..records })
             }
             0 => Err(damaged(path, "its version is 0")),

@@ -18,6 +18,7 @@ pub(in crate::format) fn write(out: &mut dyn Write, export: &mut Export<'_>) -> 
         writeln!(out, "#G {}", export.about.exact_generation())?;
     }
     export.write_notes(out, ["#C Name: ", "#C Author: ", "#C "])?;
+    export.write_randomness(out)?;
 
     // The format puts the root's centre at (0, 1), and a tree has it at (0, 0).
     let offset = export.offset_or_centred().minus(Point::new(0, 1));

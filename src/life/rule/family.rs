@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use super::block::{BlockTable, Counts, Neighbourhood};
 use super::larger::LargerThanLife;
 use super::marks::HistoryStates;
+use super::randomness::Randomness;
 use super::table::RuleTable;
 
 /// A rule's definition.
@@ -48,11 +49,15 @@ pub struct Rule {
     /// through [`Rule::with_b0`] to tell its engines. It is false in every rule that the public API
     /// returns.
     pub(super) is_relative: bool,
+    /// The default, with a seed of 0, unless the rule is asynchronous or noisy.
+    pub(super) randomness: Randomness,
 }
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.family, other.family) && self.is_relative == other.is_relative
+        std::ptr::eq(self.family, other.family)
+            && self.is_relative == other.is_relative
+            && self.randomness == other.randomness
     }
 }
 
@@ -70,12 +75,12 @@ impl Rule {
     pub(super) fn intern(family: Family) -> Self {
         static KNOWN: LazyLock<Mutex<HashSet<&'static Family>>> = LazyLock::new(Mutex::default);
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&kept) = known.get(&family) {
-            return Self { family: kept, is_relative: false };
-        }
-        let kept: &'static Family = Box::leak(Box::new(family));
-        known.insert(kept);
-        Self { family: kept, is_relative: false }
+        let kept = known.get(&family).copied().unwrap_or_else(|| {
+            let kept: &'static Family = Box::leak(Box::new(family));
+            known.insert(kept);
+            kept
+        });
+        Self { family: kept, is_relative: false, randomness: Randomness::default() }
     }
 
     /// A two-state rule, or a Generations rule if `states` is above 2.
@@ -189,7 +194,9 @@ impl Rule {
             BlockTable::new(table.neighbourhood, |block| table.lives(swap(block)))
         };
         match *self.family {
-            Family::TwoState(table) if self.is_hexagonal() => Self::of_blocks(swapped(table), 2),
+            Family::TwoState(table) if self.is_hexagonal() => {
+                Self { randomness: self.randomness, ..Self::of_blocks(swapped(table), 2) }
+            }
             Family::Marked { table, marks } if self.is_hexagonal() => {
                 Self::intern(Family::Marked { table: swapped(table), marks })
             }

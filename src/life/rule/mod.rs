@@ -11,7 +11,8 @@
 //!
 //! `parse` reads rule strings, `names` and `aliases` translate names into them, and `print` writes
 //! the canonical string. An engine runs an [`AlternatingRule`], which is the rule itself unless that
-//! has B0, and so gives birth in empty space.
+//! has B0, and so gives birth in empty space. A rule also holds its [`Randomness`]: its synchrony and
+//! its noise.
 
 mod aliases;
 mod b0;
@@ -24,6 +25,7 @@ mod names;
 mod neighbourhood;
 mod parse;
 mod print;
+mod randomness;
 mod rule_pair;
 mod table;
 mod transitions;
@@ -38,6 +40,7 @@ pub(crate) use marks::HistoryStates;
 pub(crate) use names::{NAMED, simplified};
 pub(crate) use neighbourhood::{WeightedBox, WeightedNeighbourhood};
 pub(crate) use parse::split_suffix;
+pub use randomness::Randomness;
 pub(crate) use rule_pair::AlternatingRule;
 pub(crate) use table::{DecisionTree, RuleTable, TableLookup};
 pub(crate) use transitions::{BoundVariable, StateSet, TableSymmetry, Transition, TransitionList};

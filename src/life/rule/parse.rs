@@ -13,6 +13,7 @@ use super::hensel;
 use super::larger::LargerThanLife;
 use super::marks::HistoryStates;
 use super::names::notation_of;
+use super::randomness::split_lifeviewer_suffix;
 use crate::error::{Error, Result, quoted};
 
 /// Splits `B3/S23:T30,20` into the rule and its grid suffix, if it has one.
@@ -97,7 +98,9 @@ fn parse_unmarked(text: &str) -> Result<Rule, String> {
     if let Some(map) = compact.strip_prefix("MAP") {
         parse_map(map)
     } else if LargerThanLife::is_meant_by(&compact) {
-        Ok(Rule::intern(Family::LargerThanLife(LargerThanLife::parse(&compact)?)))
+        let (larger, randomness) = split_lifeviewer_suffix(&compact)?;
+        let rule = Rule::intern(Family::LargerThanLife(LargerThanLife::parse(&larger)?));
+        rule.with_randomness(randomness).map_err(|error| error.to_string())
     } else if let Some(number) = compact.strip_prefix(['W', 'w']) {
         parse_wolfram(number)
     } else {

@@ -32,7 +32,10 @@ impl fmt::Display for Rule {
 
 impl fmt::Debug for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Rule({self})")
+        match self.randomness() {
+            Some(randomness) => write!(f, "Rule({self} {randomness})"),
+            None => write!(f, "Rule({self})"),
+        }
     }
 }
 

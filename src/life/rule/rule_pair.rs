@@ -94,11 +94,12 @@ impl Rule {
         }
     }
 
-    /// Whether the rule can run on an infinite universe: it either has no B0, or can be rewritten
-    /// relative to its background.
+    /// Whether the rule can run on an infinite universe: it either leaves empty space empty, or can
+    /// be rewritten relative to its background.
     pub(crate) fn runs_on_infinite_plane(self) -> bool {
-        !self.has_b0()
+        !self.fills_empty_space()
             || match self.family() {
+                _ if self.is_random() => false,
                 Family::Marked { .. } => self.full_plane_survives(),
                 Family::Table(_) => false,
                 _ => self.states() == 2,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::format::checkpoint::{Checkpoint, is_checkpoint};
 use crate::format::{self, ReadOptions};
-use crate::life::rule::B0Mode;
+use crate::life::rule::{B0Mode, Randomness};
 use crate::life::{Pattern, Point, Rule, Size, Topology, Universe};
 
 /// A description of the first generation. What is set here overrides what a pattern's file says, one
@@ -31,6 +31,9 @@ pub struct Start {
     universe: Option<Universe>,
     rule: Option<Rule>,
     b0: Option<B0Mode>,
+    synchrony: Option<f64>,
+    noise: Option<f64>,
+    seed: Option<u64>,
     at: Option<Point>,
     /// The file that the content was read from.
     file: Option<PathBuf>,
@@ -66,6 +69,9 @@ impl Start {
             universe: None,
             rule: None,
             b0: None,
+            synchrony: None,
+            noise: None,
+            seed: None,
             at: None,
             file: None,
             max_memory: None,
@@ -159,6 +165,53 @@ impl Start {
     #[must_use]
     pub fn b0(self, mode: B0Mode) -> Self {
         Self { b0: Some(mode), ..self }
+    }
+
+    /// In each generation, each cell follows the rule with this probability, and otherwise stays as it
+    /// is. The rule must have two states and a range of 1. The default is the pattern's, or else 1.
+    ///
+    /// ```
+    /// use lifewarp::{Simulation, Size, Start};
+    ///
+    /// let start = Start::soup(0.5, 7).size(Size::new(128, 128)?).synchrony(0.5);
+    /// let mut life = Simulation::new(&start)?;
+    /// life.step(1000)?;
+    /// assert!(life.population()? > 128 * 128 / 3);
+    /// # Ok::<(), lifewarp::Error>(())
+    /// ```
+    #[must_use]
+    pub fn synchrony(self, probability: f64) -> Self {
+        Self { synchrony: Some(probability), ..self }
+    }
+
+    /// At the end of each generation, each cell flips with this probability. It needs a finite grid,
+    /// and a rule of two states and a range of 1. The default is the pattern's, or else 0.
+    #[must_use]
+    pub fn noise(self, probability: f64) -> Self {
+        Self { noise: Some(probability), ..self }
+    }
+
+    /// Seeds the synchrony and the noise. The default is the soup's seed or the pattern's, or else 0.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// The synchrony, the noise and their seed. Each is the first that is found in this start's own
+    /// settings, its rule, and its content.
+    pub(crate) fn randomness(&self) -> Result<Randomness> {
+        let (in_file, soup_seed) = match &self.content {
+            Content::Pattern(pattern) => (pattern.rule.and_then(Rule::randomness), None),
+            Content::Checkpoint(checkpoint) => (checkpoint.header.rule.randomness(), None),
+            Content::Soup { seed, .. } => (None, Some(*seed)),
+            Content::Offsets(_) => (None, None),
+        };
+        let found = self.rule.and_then(Rule::randomness).or(in_file).unwrap_or_default();
+        Randomness::new(
+            self.synchrony.unwrap_or(found.synchrony()),
+            self.noise.unwrap_or(found.noise()),
+            self.seed.or(soup_seed).unwrap_or(found.seed()),
+        )
     }
 
     /// A copy with literal B0, unless a mode has been set.

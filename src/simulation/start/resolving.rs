@@ -11,7 +11,7 @@ use crate::format::ReadOptions;
 use crate::format::checkpoint::Checkpoint;
 use crate::hint::Hint;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
-use crate::simulation::checks::{check_b0, check_rule, check_states};
+use crate::simulation::checks::{check_b0, check_randomness, check_rule, check_states};
 use crate::simulation::initial_cells::InitialCells;
 use crate::simulation::resolved_start::{Notes, ResolvedStart};
 
@@ -65,14 +65,16 @@ impl Start {
         Ok(ResolvedStart { universe, rule, generation, cells, notes: Notes::of(file) })
     }
 
-    /// This start's rule or else the file's, with its B0 mode applied.
+    /// This start's rule or else the file's, with its B0 mode, its synchrony and its noise.
     fn choose_rule(&self, file: &Pattern, universe: Universe) -> Result<Rule> {
-        let rule = self.rule.or(file.rule).unwrap_or_default();
+        let rule = self.rule.or(file.rule).unwrap_or_default().deterministic();
         check_rule(&rule, universe)?;
         if let Some(mode) = self.b0 {
             check_b0(mode, rule, universe)?;
         }
-        Ok(rule.with_b0(self.b0.unwrap_or(file.b0()), universe))
+        let rule = rule.with_b0(self.b0.unwrap_or(file.b0()), universe);
+        let rule = rule.with_randomness(self.randomness()?)?;
+        check_randomness(rule, universe).map(|()| rule)
     }
 
     /// Resolves a soup or a list of offsets. `make_cells` is given the size to fill, if there is one.

@@ -7,7 +7,7 @@ use super::live_copy::LiveCopy;
 use super::outcome::{Goal, Stop};
 use crate::error::Result;
 use crate::platform::cancel::Canceller;
-use crate::simulation::Simulation;
+use crate::simulation::{Simulation, check_can_repeat};
 
 pub(crate) struct StopDriver {
     pub goal: Goal,
@@ -62,7 +62,9 @@ impl StopDriver {
     ) -> Result<Option<Stop>> {
         if self.goal.until.is_none() {
             return self.step(simulation, target, slice);
-        } else if !simulation.rule().has_history_states() {
+        }
+        check_can_repeat(simulation.rule())?;
+        if !simulation.rule().has_history_states() {
             return self.watch_and_step(simulation, None, target, slice);
         }
         let mut copy = match self.live_copy.take() {

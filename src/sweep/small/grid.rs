@@ -43,7 +43,10 @@ impl GridStepper {
         let Some(grid) = universe.finite else { return Ok(None) };
         let bricks = u64::from(grid.size.width.div_ceil(32)) * u64::from(grid.size.height);
         let is_two_state = matches!(rule.family(), Family::TwoState(_)) && !rule.has_b0();
-        if !is_two_state || bricks > MAX_BRICKS || !matches!(grid.edges, Edges::Torus | Edges::Dead)
+        if !is_two_state
+            || rule.is_random()
+            || bricks > MAX_BRICKS
+            || !matches!(grid.edges, Edges::Torus | Edges::Dead)
         {
             return Ok(None);
         }

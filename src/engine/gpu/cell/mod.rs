@@ -24,11 +24,12 @@ use crate::gpu::{AdapterInfo, BoundsChecks, Commands, Gpu, Pending, cell_texture
 use crate::life::rule::{AlternatingRule, Family};
 use crate::life::{Cells, Census, CensusKind, FiniteGrid, Point, Rect, Rule, Size, Soup, Universe};
 
-/// Whether the shader can run this job: a finite grid, and a rule on the 3×3 block that has two
-/// states or is a Generations rule.
+/// Whether the shader can run this job: a finite grid, and a deterministic rule on the 3×3 block that
+/// has two states or is a Generations rule.
 pub(in crate::engine) fn can_run(rule: Rule, universe: Universe) -> bool {
     matches!(rule.family(), Family::TwoState(_) | Family::Generations { .. })
         && universe.size().is_some()
+        && !rule.is_random()
 }
 
 /// One 32-bit texel in each of two textures. No smaller format can be written on every adapter.
@@ -162,8 +163,8 @@ impl Engine for CellEngine {
         })
     }
 
-    fn set_parity(&mut self, is_odd: bool) {
-        self.is_odd = is_odd;
+    fn set_generation(&mut self, generation: u64) {
+        self.is_odd = generation % 2 == 1;
     }
 
     fn steps_done(&mut self) -> Result<Pending<()>> {

@@ -119,6 +119,7 @@ impl Forms {
         let fits = match form.method {
             Method::Sheet { rows } => {
                 kernel.range == 1
+                    && !kernel.is_random
                     && (has_subgroups || barriers != Barriers::Zero)
                     && workgroup == kernel.sheet_workgroup(Some(workgroup), barriers)
                     && rows >= kernel.min_sheet_rows(workgroup, generations)
