@@ -100,6 +100,7 @@ pub use life::rule::{B0Mode, Randomness};
 pub use life::{Cells, Census, Digest, Grid, Pattern, Point, Rect, Rule, Size, Topology, Universe};
 pub use objects::Symmetry;
 pub use platform::cancel::Canceller;
+pub use render::plot::LogAxes;
 pub use render::{Colouring, Fit, PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Measure, Notice, Progress, Run, RunOptions, Summary};
 #[cfg(not(target_family = "wasm"))]

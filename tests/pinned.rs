@@ -1,6 +1,6 @@
-//! What may never change: soups, digests and old checkpoints.
+//! What may never change: soups, digests, random bits and old checkpoints.
 
-use lifewarp::{EngineKind, Start, Topology};
+use lifewarp::{EngineKind, Pattern, Point, Rect, Start, Topology};
 
 use crate::support::{Folder, after, in_project, size};
 
@@ -53,6 +53,49 @@ fn soups_and_digests_follow_the_manual_on_cpu_and_gpu() {
     }
     let larger = Start::soup(probability, seed).size(size(3000, 2000)).topology(Topology::Infinite);
     assert_eq!(after(&larger, EngineKind::Gpu, 0).to_vec(extent.rect()).unwrap(), expected);
+}
+
+/// Whether a cell ends in the state that the rule does not give it, written afresh from `docs/noise.md`.
+fn deviates(seed: u64, generation: u64, [x, y]: [i64; 2], probability: f64) -> bool {
+    let row = hash(seed, generation as i64, y.rem_euclid(1 << 32), 8);
+    let column = hash(seed, generation as i64, x.div_euclid(32).rem_euclid(1 << 32), 9);
+    let mut v = [0, 1, 2, 3].map(|lane| row[lane] ^ column[lane]);
+    let draw = |_| {
+        for (sum, term, turned, bits) in
+            [(0, 1, 3, 16), (2, 3, 1, 12), (0, 1, 3, 8), (2, 3, 1, 7)].repeat(2)
+        {
+            v[sum] = v[sum].wrapping_add(v[term]);
+            v[turned] = (v[turned] ^ v[sum]).rotate_left(bits);
+        }
+        v
+    };
+    let first_one = (0..16).flat_map(draw).position(|word| word >> x.rem_euclid(32) & 1 == 1);
+    first_one.is_some_and(|index| (probability * 2f64.powi(index as i32 + 1)).floor() % 2.0 == 1.0)
+}
+
+#[test]
+fn random_bits_follow_the_manual_on_every_engine() {
+    let (seed, generation, synchrony) = (0x1234_5678_9abc_def0, (1 << 40) + 5, 0.7);
+    for (corner, noise) in [(Point::new(0, 0), 0.1), (Point::new(-(1 << 45) - 50, -4), 0.0)] {
+        let frame = Rect::new(corner.x, corner.y, 100, 9);
+        let mut soup = after(&Start::soup(0.4, 0).size(size(100, 9)), EngineKind::Reference, 0);
+        let now = soup.to_vec(size(100, 9).rect()).unwrap();
+        let mut pattern = Pattern::from_slice(&now, 100).unwrap();
+        pattern.generation = generation;
+        let plain = Start::pattern(pattern).at(corner);
+        let plain = if noise > 0.0 { plain.size(size(100, 9)) } else { plain };
+        let mut expected = after(&plain, EngineKind::Reference, 1).to_vec(frame).unwrap();
+        for (index, by_rule) in (0..).zip(&mut expected) {
+            let if_changing = synchrony * noise + (1.0 - synchrony) * (1.0 - noise);
+            let probability = if *by_rule == now[index as usize] { noise } else { if_changing };
+            let cell = [corner.x + index % 100, corner.y + index / 100];
+            *by_rule ^= u8::from(deviates(seed, generation, cell, probability));
+        }
+        let start = plain.synchrony(synchrony).noise(noise).seed(seed);
+        for engine in [EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu] {
+            assert_eq!(after(&start, engine, 1).to_vec(frame).unwrap(), expected, "{engine}");
+        }
+    }
 }
 
 #[test]

@@ -75,9 +75,9 @@ fn a_sweeps_rows_say_whose_they_are() {
     assert_eq!(
         fresh_sweep("--soup 0.95 --size 64 --until still -n 1000 --max-population 4000"),
         "rule,width,height,soup,seed,generation,population,density,outcome,since,period,digest,\
-         topology,limit,until,max_population,job\n\
+         topology,limit,until,max_population,job,synchrony,noise,mean_density\n\
          B3/S23,64,64,0.95,0,1,0,0.0,extinct,1,1,00000000000000000000000000000000,\
-         torus,1000,still,4000,j07192143\n"
+         torus,1000,still,4000,j07192143,1.0,0.0,\n"
     );
 }
 
@@ -119,6 +119,46 @@ fn a_sweep_resumes_after_a_spreadsheet_has_saved_it() {
             }
         }
     }
+}
+
+#[test]
+fn a_random_sweep_with_time_averages_resumes_after_a_spreadsheet_or_a_kill() {
+    let job = "--soup 0.4 --seed 0..1 --size 100 --synchrony 0.7,0.70000001 --noise 0,1e-9 -n 250 --average-from 50";
+    let file = first_lines(&fresh_sweep(job), 6);
+    for (what, bytes) in saved_again(&file, ',') {
+        // A last row with no line end may have lost digits of its mean, and is done again.
+        let has_line_end = bytes.iter().rev().take(2).any(|byte| b"\r\n\x1a".contains(byte));
+        assert_sweep_resumes(bytes, job, 4 + u64::from(has_line_end), what);
+    }
+    assert_sweep_resumes(&file[..file.len() - 3], job, 4, "a torn mean");
+    assert_sweep_is_refused(&file, &job.replace("from 50", "from 60"), "another time average");
+    assert_sweep_is_refused(&file, &job.replace("0.7,", "0.8,"), "another");
+}
+
+#[test]
+fn a_sweep_with_longer_lists_adds_to_a_file() {
+    for (job, rows) in [
+        ("--soup 0.3,0.4 --size 16,300 --rule Life --rule HighLife -n 50", 16),
+        ("glider --size 12 --synchrony 0.9,1 --noise 0,0.01 -n 50 --average-from 9", 8),
+    ] {
+        let file = fresh_sweep(&format!("{job} --seed 3..4"));
+        assert_sweep_resumes(&file, &format!("{job} --seed 3..7"), rows, "more seeds");
+        assert_sweep_resumes(&file, &format!("{job} --seed 3..4 --size 9"), rows, "more sizes");
+        assert_sweep_is_refused(&file, &format!("{job} --seed 5..7"), "list the file's runs too");
+
+        // A kill leaves the new rows after the old ones.
+        let (whole, job) =
+            (fresh_sweep(&format!("{job} --seed 3..7")), format!("{job} --seed 3..7"));
+        let new_rows = whole.split_inclusive('\n').filter(|row| !file.contains(row));
+        let killed = file.clone() + &new_rows.take(4).collect::<String>();
+        assert_sweep_resumes(&killed, &job, rows + 4, "rows out of order");
+        let twice = killed + file.split_inclusive('\n').nth(2).unwrap();
+        assert_sweep_is_refused(&twice, &job, &format!("rows 2 and {} are of the same", rows + 5));
+    }
+    let (folder, job) = (Folder::new(), "sweep --soup 0.1,0.4 --size 16 --until periodic -n 60");
+    folder.write("a.csv", release_2_sweep("periodic.csv"));
+    folder.run(&format!("{job} --seed 0..5 --csv a.csv")).ok();
+    assert_eq!(folder.text("a.csv"), folder.run(&format!("{job} --seed 0..5 --csv -")).ok().out);
 }
 
 #[test]

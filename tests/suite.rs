@@ -43,6 +43,7 @@ mod outputs;
 mod patterns_command;
 mod pictures;
 mod pinned;
+mod plots;
 mod png_files;
 mod quadtrees;
 mod resuming;

@@ -217,3 +217,46 @@ fn a_mean_says_how_many_runs_it_leaves_out() {
     assert_eq!(cut_short.json()["left_out"], 6);
     assert!(!Folder::new().run(job).ok().err.contains("leave out"));
 }
+
+#[test]
+fn a_random_row_is_what_run_reports() {
+    let folder = Folder::new();
+    for start in ["--soup 0.4", "pulsar"] {
+        let job = format!("{start} --size 24 -n 90 --average-from 30");
+        let lists = "--synchrony 0.5..1:0.5 --noise 0,0.01 --seed 3..4";
+        let swept = folder.run(&format!("sweep {job} {lists} --json")).json();
+        assert_eq!((&swept["runs"], &swept["quantity"]), (&json!(8), &json!("mean_density")));
+        for (index, flags) in [
+            (1, "--synchrony 0.5 --seed 4"),
+            (2, "--synchrony 0.5 --noise 0.01 --seed 3"),
+            (7, "--noise 0.01 --seed 4"),
+        ] {
+            let (row, report) = (&swept["rows"][index], folder.report(&format!("{job} {flags}")));
+            for key in ["synchrony", "noise", "seed", "digest", "mean_density"] {
+                assert_eq!(row[key], report[key], "{key} of {job} {flags}");
+            }
+        }
+        assert_eq!(swept["means"][3]["noise"], 0.01);
+    }
+}
+
+#[test]
+fn a_range_of_rules_has_every_life_like_rule_between_its_ends() {
+    let job = "--soup 0.4 --size 16 -n 9";
+    let listed = "--rule B3/S23 --rule B3/S238 --rule B36/S23 --rule B36/S238";
+    assert_eq!(rows(&format!("{job} --rule Life..B36/S238")), rows(&format!("{job} {listed}")));
+    assert_eq!(rows(&format!("{job} --rule B/S23..B012/S01234")).lines().count(), 1 + 64);
+    assert_eq!(rows(&format!("{job} --rule R2,C0,M1,S3..5,B4..6,NM")).lines().count(), 1 + 1);
+    for (flags, words) in [
+        ("--rule B36/S23..B3/S238", "B3/S23..B36/S238"),
+        ("--rule Life..B3/S2-a34", "Life-like"),
+        ("--rule Life..HighLife --rule Life", "listed twice"),
+        ("--noise 0.1 --until periodic", "no period"),
+        ("--noise 0.1,10%", "noise 0.1 is listed twice"),
+        ("--noise 0.1 --topology infinite", "would fill"),
+        ("--average-from 9", "nothing after"),
+        ("--mean mean_density", "average from"),
+    ] {
+        Folder::new().run(&format!("sweep {job} {flags}")).fails(2, &[words]);
+    }
+}

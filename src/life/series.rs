@@ -78,8 +78,8 @@ impl Series {
     }
 
     /// Once the samples pass the limit, reduces them to about half of it. The generations are
-    /// divided into equal intervals, and each keeps its lowest and highest sample, so that no peak
-    /// is lost.
+    /// divided into intervals, and each keeps its lowest and highest sample, so that no peak is lost.
+    /// The first intervals are shorter, since a logarithmic axis spreads them out.
     fn thin_if_full(&mut self) {
         if self.samples.len() <= Self::MAX_SAMPLES {
             return;
@@ -88,7 +88,11 @@ impl Series {
         let span = last.generation.saturating_sub(first.generation);
         let interval = (span / (Self::MAX_SAMPLES as u64 / 4)).max(1);
         let mut kept = vec![first, last];
-        for near in middle.chunk_by(|a, b| a.generation / interval == b.generation / interval) {
+        let start_of_interval = |sample: &Sample| {
+            let age = sample.generation.saturating_sub(first.generation);
+            age - age % interval.min(1 << (age / 16).max(1).ilog2())
+        };
+        for near in middle.chunk_by(|a, b| start_of_interval(a) == start_of_interval(b)) {
             kept.extend(near.iter().min_by_key(|sample| sample.population));
             kept.extend(near.iter().max_by_key(|sample| sample.population));
         }

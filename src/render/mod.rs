@@ -18,7 +18,6 @@
 mod activity;
 mod animation;
 mod camera;
-pub(crate) mod error_bars;
 mod glow;
 mod hex_layout;
 mod label;

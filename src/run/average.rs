@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::as_text;
 use crate::hint::Hint;
+use crate::life::Universe;
 use crate::numbers::grouped;
 use crate::simulation::{SLICE, Simulation};
 
@@ -32,13 +33,7 @@ impl TimeAverage {
         saved: Option<Self>,
     ) -> Result<Self> {
         let now = simulation.generation();
-        if simulation.universe().size().is_none() {
-            return Err(Error::refusal(
-                "only a finite grid has a density to average",
-                Hint::GiveSize,
-            ));
-        }
-        check_has_generations(from, last)?;
+        check_average(from, last, simulation.universe())?;
         match saved {
             Some(saved) if (saved.from, saved.to) == (from, now) => Ok(saved),
             _ if from >= now => Ok(Self { from, to: from, sum: 0, has_begun: false }),
@@ -104,8 +99,12 @@ impl TimeAverage {
     }
 }
 
-/// Refuses an average over the generations after `from`, if a run that ends at `last` has none.
-pub(crate) fn check_has_generations(from: u64, last: Option<u64>) -> Result<()> {
+/// Refuses an average over the generations after `from`, if a run that ends at `last` has none, or
+/// has no density.
+pub(crate) fn check_average(from: u64, last: Option<u64>, universe: Universe) -> Result<()> {
+    if universe.size().is_none() {
+        return Err(Error::refusal("only a finite grid has a density to average", Hint::GiveSize));
+    }
     match last {
         Some(last) if last <= from => Err(Error::input(format!(
             "the run ends at generation {}, so there is nothing after generation {} to average: run it longer, or average from earlier",

@@ -11,6 +11,7 @@ use crate::hint::Hint;
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
 use crate::platform::lock::FileLock;
+use crate::render::plot;
 use crate::simulation::ResolvedStart;
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl RunFiles {
             }
         }
         files.stills.sort_by_key(|path| is_stream(path));
-        options.plot.as_deref().map_or(Ok(()), check_plot)?;
+        options.plot.as_deref().map_or(Ok(()), plot::check_path)?;
         let has_a_curve =
             |&measure: &Measure| measure != Measure::Density || origin.universe.size().is_some();
         if options.stats.iter().chain(&options.plot).next().is_some()
@@ -119,14 +120,6 @@ fn checkpoint_file(path: &Path) -> Result<Destination> {
         )));
     }
     Ok(destination)
-}
-
-pub(crate) fn check_plot(path: &Path) -> Result<()> {
-    match path.extension() {
-        Some(extension) if extension.eq_ignore_ascii_case("svg") => Ok(()),
-        None if is_stream(path) => Ok(()),
-        _ => Err(Error::input(format!("a plot is an SVG file: end {} in .svg", path.display()))),
-    }
 }
 
 /// Refuses two paths to the same file, since one would overwrite the other.

@@ -38,10 +38,11 @@ mod warnings;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use average::check_average;
 use checkpoints::{Checkpoints, SavedState};
 pub use columns::Measure;
 pub use events::{Notice, Progress, Summary};
-pub(crate) use files::{check_plot, lock_all};
+pub(crate) use files::lock_all;
 pub(crate) use options::BigLimit;
 pub use options::{Limit, RunOptions};
 pub(crate) use player::Player;

@@ -11,6 +11,7 @@ use crate::generation::Generation;
 use crate::hint::Hint;
 use crate::numbers::in_groups;
 use crate::render::PictureOptions;
+use crate::render::plot::LogAxes;
 use crate::simulation::Until;
 
 /// The generation past which a run does not go.
@@ -82,8 +83,10 @@ pub struct RunOptions {
     pub columns: Vec<Measure>,
     /// A CSV file for the columns.
     pub stats: Option<PathBuf>,
-    /// An SVG plot of the columns.
+    /// A plot of the columns, as SVG or PNG.
     pub plot: Option<PathBuf>,
+    /// Which of the plot's axes are logarithmic.
+    pub log_axes: LogAxes,
     /// The generations between rows, points and a GIF's frames. The default is 1.
     pub every: NonZeroU64,
     /// A file that is saved as the run goes, and at its end. If it holds this job, the run goes on
@@ -108,6 +111,7 @@ impl Default for RunOptions {
             picture: PictureOptions::default(),
             stats: None,
             plot: None,
+            log_axes: LogAxes::default(),
             every: NonZeroU64::MIN,
             checkpoint: None,
             checkpoint_every: Duration::from_secs(60),

@@ -15,7 +15,7 @@ use super::stats::{KnownRows, StatsFile, StatsMark};
 use crate::error::Result;
 use crate::life::{Sample, Series};
 use crate::platform::destination::is_stream;
-use crate::render::plot;
+use crate::render::plot::LogAxes;
 use crate::simulation::Simulation;
 
 /// For rows closer together than this, the engine counts every generation while it steps. For rows
@@ -41,6 +41,8 @@ pub(super) struct Recorded {
 pub(super) struct Records {
     stats: Option<StatsFile>,
     plot: Option<PathBuf>,
+    pub plot_title: String,
+    log_axes: LogAxes,
     columns: Columns,
     frames: Option<Frames>,
     pub average: Option<TimeAverage>,
@@ -99,6 +101,8 @@ impl Records {
             stats,
             columns,
             plot: options.plot.clone(),
+            plot_title: String::new(),
+            log_axes: options.log_axes,
             frames,
             average: None,
             recorded,
@@ -218,24 +222,12 @@ impl Records {
             save_report.note(stats.path(), saved);
         }
         if let Some(path) = self.plot {
-            let panels = self.recorded.others.panels(&self.recorded.series, &self.columns);
-            save_report.note(&path, plot::save(&path, &title(simulation), &panels));
+            let Recorded { series, others, .. } = &self.recorded;
+            let figure = others.figure(series, &self.columns, self.plot_title, self.log_axes);
+            save_report.note(&path, figure.save(&path));
         }
         if let Some(frames) = self.frames {
             frames.finish(simulation, end, save_report);
         }
-    }
-}
-
-fn title(simulation: &Simulation) -> String {
-    let shorten = |text: &str, most: usize| match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    };
-    let rule = shorten(&simulation.rule().to_string(), 24);
-    let grid = simulation.universe().describe();
-    match simulation.start().subject() {
-        Some(subject) => format!("{}: {rule}, {grid}", shorten(&subject, 36)),
-        None => format!("{rule}, {grid}"),
     }
 }

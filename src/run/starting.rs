@@ -9,8 +9,7 @@ use super::files::RunFiles;
 use super::population_limit::PopulationLimit;
 use super::records::Records;
 use super::verify::Verifier;
-use super::warnings;
-use super::{Notice, Run, RunOptions, State};
+use super::{Notice, Run, RunOptions, State, curves, warnings};
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
@@ -112,6 +111,7 @@ impl Run {
         let mut records =
             Records::open(options, &animations, &mut simulation, done, recorded, &mut notices)?;
         records.average = average;
+        records.plot_title = curves::title(simulation.start(), pattern);
         stop_driver.may_jump = !records.wants_populations() && average.is_none();
         simulation.count_populations(records.wants_populations())?;
         if options.verify && now > first {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
+use super::figure::figure;
 use super::means::{GroupMean, Means};
 use super::options::{Quantity, SweepOptions};
 use super::plan::SweepPlan;
 use super::resume::resume;
 use super::row::SweepRow;
+use super::run_list::RunList;
 use super::runner::SweepRunner;
 use super::small::HeadStart;
 use super::table::SweepTable;
@@ -18,10 +20,11 @@ use crate::platform::cancel::Canceller;
 use crate::platform::destination::is_stream;
 use crate::platform::lock::FileLock;
 use crate::platform::panics::catch_panic;
-use crate::run::{check_plot, lock_all};
+use crate::render::plot;
+use crate::run::lock_all;
 use crate::sharing::{Backlog, GpuThread};
 
-/// Runs every combination of some rules, sizes, soups and seeds.
+/// Runs every combination of some rules, sizes, synchronies, noises, soups and seeds.
 ///
 /// ```
 /// use std::time::Duration;
@@ -41,10 +44,14 @@ pub struct Sweep {
     backlog: Arc<Backlog<Vec<HeadStart>>>,
     _gpu_thread: Option<GpuThread<Vec<HeadStart>>>,
     table: Option<SweepTable>,
-    plot: Option<PathBuf>,
+    options: SweepOptions,
+    plan: Arc<SweepPlan>,
+    /// The runs whose rows are still to come, in the order in which they will.
+    missing: RunList,
     means: Means,
     report: SweepReport,
-    keeps_rows: bool,
+    /// The run of each of the report's rows.
+    runs_of_rows: Vec<u64>,
     is_over: bool,
     failure: Option<Error>,
     canceller: Canceller,
@@ -65,7 +72,7 @@ pub struct SweepReport {
     pub adapter: Option<String>,
     pub(crate) quantity: Quantity,
     pub(crate) means: Vec<GroupMean>,
-    /// The runs that no mean includes, because they found no cycle.
+    /// The runs that no mean includes, because they found no cycle, or ended before their time average began.
     pub(crate) left_out: u64,
     /// The rows so far, if [`SweepOptions::keeps_rows`] is set.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -73,24 +80,25 @@ pub struct SweepReport {
 }
 
 impl Sweep {
-    /// Checks every start and file, and begins the runs. If the CSV file exists, the sweep goes on
-    /// after its rows. A file whose rows are not this sweep's is refused, and left as it is.
+    /// Checks every start and file, and begins the runs. If the CSV file exists, only the runs
+    /// that it lacks are done. A file whose rows are not this sweep's is refused, and left as it is.
     pub fn new(options: &SweepOptions) -> Result<Self> {
         if options.limit.is_none() && options.until.is_none() {
             return Err(Error::input("a sweep needs a limit or a stop condition"));
         }
         let (plan, canceller) = (Arc::new(SweepPlan::new(options)?), Canceller::default());
         let mut means = Means::new(quantity_for(options, &plan)?);
-        options.plot.as_deref().map_or(Ok(()), check_plot)?;
+        options.plot.as_deref().map_or(Ok(()), plot::check_path)?;
         let locks = lock_all(options.csv.iter().chain(&options.plot).map(PathBuf::as_path), None)?;
         let mut runner = SweepRunner::new(plan.clone(), options, canceller.clone())?;
 
-        let (mut rows, mut runs) = (Vec::new(), 0);
+        let (mut rows, mut runs_of_rows, mut runs) = (Vec::new(), Vec::new(), 0);
         let table = match options.csv.as_deref() {
-            Some(path) if has_content(path) => Some(resume(path, options, &runner, |row| {
+            Some(path) if has_content(path) => Some(resume(path, options, &runner, |run, row| {
                 runs += 1;
-                means.add(&row);
+                means.add(plan.group_of(run), &row);
                 if options.keeps_rows {
+                    runs_of_rows.push(run);
                     rows.push(row);
                 }
             })?),
@@ -98,12 +106,16 @@ impl Sweep {
             None => None,
         };
         let (planned, quantity) = (plan.runs, means.quantity);
+        let missing =
+            table.as_ref().map_or(&RunList::default(), |table| &table.runs).missing(planned);
         Ok(Self {
             table,
             backlog: runner.backlog.clone(),
             _gpu_thread: runner.gpu_thread.take(),
-            batches: spawn_runner(runner, runs)?,
-            plot: options.plot.clone(),
+            batches: spawn_runner(runner, missing.clone())?,
+            options: options.clone(),
+            plan,
+            missing,
             means,
             report: SweepReport {
                 runs,
@@ -115,7 +127,7 @@ impl Sweep {
                 left_out: 0,
                 rows,
             },
-            keeps_rows: options.keeps_rows,
+            runs_of_rows,
             is_over: false,
             failure: None,
             canceller,
@@ -157,11 +169,15 @@ impl Sweep {
     }
 
     fn add_rows(&mut self, rows: Vec<SweepRow>) -> Result<()> {
-        self.table.as_mut().map_or(Ok(()), |table| table.add(&rows))?;
-        rows.iter().for_each(|row| self.means.add(row));
+        let runs: Vec<u64> = rows.iter().filter_map(|_| self.missing.pop()).collect();
+        self.table.as_mut().map_or(Ok(()), |table| table.add(&runs, &rows))?;
+        for (&run, row) in runs.iter().zip(&rows) {
+            self.means.add(self.plan.group_of(run), row);
+        }
         self.report.runs += rows.len() as u64;
         self.report.adapter = self.backlog.adapter();
-        if self.keeps_rows {
+        if self.options.keeps_rows {
+            self.runs_of_rows.extend(runs);
             self.report.rows.extend(rows);
         }
         Ok(())
@@ -171,20 +187,19 @@ impl Sweep {
     pub fn finish(mut self) -> Result<SweepReport> {
         self.canceller.cancel();
         while self.advance(Duration::from_millis(100)) {}
-        let synced = self.table.as_mut().map_or(Ok(()), SweepTable::finish);
+        let synced = self.table.take().map_or(Ok(()), SweepTable::finish);
         self.failure.take().map_or(synced, Err)?;
-        if let Some(path) = self.plot.as_deref().filter(|_| self.report.runs == self.report.planned)
+        let means = self.means.take();
+        if let Some(path) = &self.options.plot
+            && self.report.runs == self.report.planned
         {
-            self.means.plot(path)?;
+            figure(&means, self.means.quantity, &self.options, &self.plan).save(path)?;
         }
-        let rows = std::mem::take(&mut self.report.rows);
-        let counted: u64 = self.means.groups.iter().map(|group| group.runs).sum();
-        Ok(SweepReport {
-            left_out: self.report.runs - counted,
-            means: std::mem::take(&mut self.means.groups),
-            rows,
-            ..self.report.clone()
-        })
+        let mut rows: Vec<_> = self.runs_of_rows.iter().zip(self.report.rows.drain(..)).collect();
+        rows.sort_by_key(|(run, _)| **run);
+        let rows = rows.into_iter().map(|(_, row)| row).collect();
+        let counted: u64 = means.iter().map(|group| group.runs).sum();
+        Ok(SweepReport { left_out: self.report.runs - counted, means, rows, ..self.report.clone() })
     }
 }
 
@@ -209,6 +224,7 @@ fn has_content(path: &Path) -> bool {
 fn quantity_for(options: &SweepOptions, plan: &SweepPlan) -> Result<Quantity> {
     let is_finite = plan.blocks().iter().all(|block| block.setup.universe.size().is_some());
     match options.quantity {
+        None if options.average_from.is_some() => Ok(Quantity::MeanDensity),
         None => Ok(if is_finite { Quantity::Density } else { Quantity::Population }),
         Some(Quantity::Density) if !is_finite => {
             Err(Error::input("only a finite grid has a density: take the mean of the population"))
@@ -216,17 +232,18 @@ fn quantity_for(options: &SweepOptions, plan: &SweepPlan) -> Result<Quantity> {
         Some(Quantity::Since | Quantity::Period) if options.until.is_none() => {
             Err(Error::input("only a run with a stop condition has a cycle to take the mean of"))
         }
+        Some(Quantity::MeanDensity) if options.average_from.is_none() => Err(Error::input(
+            "a run has a mean density only if it is given a generation to average from",
+        )),
         Some(quantity) => Ok(quantity),
     }
 }
 
-/// Starts a thread that does the runs from `first` on, and sends their rows in batches.
-fn spawn_runner(runner: SweepRunner, first: u64) -> Result<Receiver<Result<Vec<SweepRow>>>> {
+/// Starts a thread that does the `runs`, and sends their rows in batches.
+fn spawn_runner(runner: SweepRunner, runs: RunList) -> Result<Receiver<Result<Vec<SweepRow>>>> {
     let (sender, batches) = sync_channel(2);
     let work = move || {
-        let ran = catch_panic(|| {
-            runner.run(first..runner.plan.runs, |rows| sender.send(Ok(rows)).is_ok())
-        });
+        let ran = catch_panic(|| runner.run(runs, |rows| sender.send(Ok(rows)).is_ok()));
         if let Err(error) = ran.unwrap_or_else(|why| Err(Error::failed(why))) {
             let _ = sender.send(Err(error));
         }

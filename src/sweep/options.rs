@@ -8,6 +8,7 @@ use crate::engine::Options;
 use crate::error::{Error, Result, quoted};
 use crate::life::rule::B0Mode;
 use crate::life::{Pattern, Rule, Size, Topology};
+use crate::render::plot::LogAxes;
 use crate::run::Limit;
 use crate::simulation::Until;
 
@@ -19,11 +20,15 @@ pub struct SweepOptions {
     pub rules: Vec<Rule>,
     /// The grids, or the soups' extents on the infinite plane.
     pub sizes: Vec<Size>,
+    /// The probabilities that a cell follows the rule. See [`Start::synchrony`](crate::Start::synchrony).
+    pub synchronies: Vec<f64>,
+    /// The probabilities that a cell flips. See [`Start::noise`](crate::Start::noise).
+    pub noises: Vec<f64>,
     /// The soups' probabilities.
     pub soups: Vec<f64>,
-    /// The soups' seeds. In the order of the runs, the seed varies fastest.
+    /// The seeds of the soups, the synchrony and the noise. In the order of the runs, the seed varies fastest.
     pub seeds: Vec<RangeInclusive<u64>>,
-    /// A pattern to start from, in place of soups and seeds.
+    /// A pattern to start from, in place of soups. It takes seeds only with synchrony or noise.
     pub pattern: Option<Pattern>,
     /// The default is a torus where there is a size.
     pub topology: Option<Topology>,
@@ -35,13 +40,18 @@ pub struct SweepOptions {
     pub until: Option<Until>,
     /// Each run stops at the first generation with more cells than this.
     pub max_population: Option<u64>,
+    /// Gives each row the mean density over the generations after this one.
+    pub average_from: Option<u64>,
     /// All engines give the same rows.
     pub engine: Options,
-    /// A file with a row for each run. If it has the first rows already, the sweep goes on from them.
+    /// A file with a row for each run. If it has some of the rows already, only the others are run.
     pub csv: Option<PathBuf>,
-    /// An SVG plot of the means, with their standard errors.
+    /// A plot of the means with their standard errors, as SVG or PNG.
     pub plot: Option<PathBuf>,
-    /// The quantity whose means are taken. The default is the density, or without a finite grid the population.
+    /// Which of the plot's axes are logarithmic.
+    pub log_axes: LogAxes,
+    /// The quantity whose means are taken. The default is the mean density if there is one, or else the
+    /// density, or without a finite grid the population.
     pub quantity: Option<Quantity>,
     /// Whether the report holds the rows, which then take memory.
     pub keeps_rows: bool,
@@ -49,7 +59,7 @@ pub struct SweepOptions {
 
 /// A column of a sweep's rows that has a mean. It parses from its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Quantity {
     /// The density in the last generation.
@@ -62,6 +72,8 @@ pub enum Quantity {
     Since,
     /// The period of that cycle.
     Period,
+    /// The density, averaged over the generations after [`SweepOptions::average_from`].
+    MeanDensity,
 }
 
 impl FromStr for Quantity {
@@ -70,12 +82,13 @@ impl FromStr for Quantity {
     fn from_str(text: &str) -> Result<Self> {
         match text.to_ascii_lowercase().as_str() {
             "density" => Ok(Self::Density),
+            "mean_density" | "mean-density" => Ok(Self::MeanDensity),
             "population" => Ok(Self::Population),
             "generation" => Ok(Self::Generation),
             "since" => Ok(Self::Since),
             "period" => Ok(Self::Period),
             _ => Err(Error::input(format!(
-                "{} has no mean: choose density, population, generation, since or period",
+                "{} has no mean: choose density, mean_density, population, generation, since or period",
                 quoted(text)
             ))),
         }
@@ -86,6 +99,7 @@ impl Quantity {
     pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Density => "Final density",
+            Self::MeanDensity => "Mean density",
             Self::Population => "Final population",
             Self::Generation => "Last generation",
             Self::Since => "Generations to stabilise",

@@ -7,10 +7,12 @@ use super::options::SweepOptions;
 use super::row::{RUNNING, SweepRow};
 use crate::error::{Error, Result};
 use crate::life::{Census, Pattern, Size, Soup};
-use crate::run::Limit;
-use crate::simulation::{Fate, InitialCells, Outcome, ResolvedStart, Start, Until};
+use crate::run::{Limit, check_average};
+use crate::simulation::{
+    Fate, InitialCells, Outcome, ResolvedStart, Start, Until, check_can_repeat,
+};
 
-/// The consecutive runs that share a rule and a grid, and differ only in their soups and seeds.
+/// The consecutive runs that share a rule, a grid, a synchrony and a noise, and differ only in their soups and seeds.
 pub(super) struct Block {
     /// The resolved `start`, which has the rule and the grid.
     pub setup: ResolvedStart,
@@ -22,12 +24,15 @@ pub(super) struct Block {
     job: crc32fast::Hasher,
 }
 
-/// Numbers a sweep's runs from 0. The rule varies slowest, then the size, the soup and the seed.
+/// Numbers a sweep's runs from 0. The rule varies slowest, then the size, the synchrony, the noise,
+/// the soup and the seed. The runs that differ only in their seeds are a *group*.
 pub(super) struct SweepPlan {
     blocks: Vec<Block>,
     soups: Vec<f64>,
     seeds: Vec<RangeInclusive<u64>>,
     seed_count: u64,
+    /// Whether the seed matters to any run.
+    has_seeds: bool,
     pub runs: u64,
 }
 
@@ -43,6 +48,9 @@ impl Block {
             Limit::At(last) => last,
         });
         let until = options.until.map(Until::name);
+        if until.is_some() {
+            check_can_repeat(setup.rule)?;
+        }
 
         // Files store this checksum, so what goes into it must never change for an existing sweep.
         let mut job = crc32fast::Hasher::new();
@@ -51,7 +59,12 @@ impl Block {
         for number in [Some(setup.generation.saturated()), limit, options.max_population] {
             job.update(format!(" {}", number.map_or(-1, i128::from)).as_bytes());
         }
+        if let Some(from) = options.average_from {
+            check_average(from, limit, setup.universe)?;
+            job.update(format!(" averaged from {from}").as_bytes());
+        }
 
+        let randomness = setup.rule.randomness().unwrap_or_default();
         let shared_columns = SweepRow {
             rule: guard_against_formula(setup.rule.to_string()),
             width: size.map(Size::width),
@@ -60,6 +73,8 @@ impl Block {
             limit,
             until: until.map(String::from),
             max_population: options.max_population,
+            synchrony: randomness.synchrony(),
+            noise: randomness.noise(),
             ..SweepRow::default()
         };
         Ok(Self { setup, start, shared_columns, job })
@@ -71,14 +86,31 @@ fn or_default<T: Copy>(list: &[T]) -> Vec<Option<T>> {
     if list.is_empty() { vec![None] } else { list.iter().copied().map(Some).collect() }
 }
 
+/// `start` with each combination of a synchrony and a noise.
+fn with_each_randomness(start: Start, options: &SweepOptions) -> Vec<Start> {
+    let mut starts = Vec::new();
+    for synchrony in or_default(&options.synchronies) {
+        let start = synchrony.map_or(start.clone(), |synchrony| start.clone().synchrony(synchrony));
+        for noise in or_default(&options.noises) {
+            starts.push(noise.map_or(start.clone(), |noise| start.clone().noise(noise)));
+        }
+    }
+    starts
+}
+
 /// A run that came twice would count as two in a mean, and narrow its error.
 fn check_distinct(options: &SweepOptions) -> Result<()> {
     let mut seeds = options.seeds.clone();
     seeds.sort_by_key(|range| *range.start());
     let overlap = seeds.windows(2).find(|pair| pair[1].start() <= pair[0].end());
-    let names = (options.rules.iter().map(|rule| format!("rule {rule}")))
-        .chain(options.sizes.iter().map(|size| format!("size {size}")))
-        .chain(options.soups.iter().map(|soup| format!("soup {soup}")));
+    let names = (options
+        .rules
+        .iter()
+        .map(|rule| format!("rule {rule}{}", rule.lifeviewer_suffix().unwrap_or_default())))
+    .chain(options.synchronies.iter().map(|synchrony| format!("synchrony {synchrony}")))
+    .chain(options.noises.iter().map(|noise| format!("noise {noise}")))
+    .chain(options.sizes.iter().map(|size| format!("size {size}")))
+    .chain(options.soups.iter().map(|soup| format!("soup {soup}")));
     let mut seen = HashSet::new();
     let mut repeated = names.filter(|name| !seen.insert(name.clone()));
     match repeated.next().or(overlap.map(|pair| format!("seed {}", pair[1].start()))) {
@@ -91,9 +123,9 @@ impl SweepPlan {
     /// Fails if any of the runs could not start.
     pub fn new(options: &SweepOptions) -> Result<Self> {
         let SweepOptions { soups, seeds, pattern, .. } = options;
-        let start = match (pattern, &soups[..], &seeds[..]) {
-            (Some(pattern), [], []) => Start::pattern(Pattern::clone(pattern)),
-            (None, [_, ..], _) => Start::soup(0.5, 0),
+        let start = match (pattern, &soups[..]) {
+            (Some(pattern), []) => Start::pattern(Pattern::clone(pattern)),
+            (None, [_, ..]) => Start::soup(0.5, 0),
             _ => {
                 return Err(Error::input(
                     "a sweep takes either a pattern, or soups and their seeds",
@@ -117,7 +149,9 @@ impl SweepPlan {
                 if let Some(size) = size {
                     start = start.size(size);
                 }
-                blocks.push(Block::new(start, options)?);
+                for start in with_each_randomness(start, options) {
+                    blocks.push(Block::new(start, options)?);
+                }
             }
         }
 
@@ -125,13 +159,28 @@ impl SweepPlan {
             return Err(Error::input("a range of seeds ends before it begins"));
         }
         check_distinct(options)?;
-        let seeds = if seeds.is_empty() { vec![0..=0] } else { seeds.clone() };
+        let has_seeds =
+            !soups.is_empty() || blocks.iter().any(|block| block.setup.rule.is_random());
+        if !has_seeds && !seeds.is_empty() {
+            return Err(Error::input(
+                "a pattern has nothing to seed without synchrony or noise: add one of those, or give no seeds",
+            ));
+        }
+        let own_seed = start.randomness()?.seed();
+        let seeds = if seeds.is_empty() { vec![own_seed..=own_seed] } else { seeds.clone() };
         let seed_count: u128 =
             seeds.iter().map(|range| u128::from(range.end() - range.start()) + 1).sum();
         let runs =
             u64::try_from(seed_count.saturating_mul((blocks.len() * soups.len().max(1)) as u128));
         let runs = runs.map_err(|_| Error::input("a sweep has at most 2^64 - 1 runs"))?;
-        Ok(Self { blocks, soups: soups.clone(), seeds, seed_count: seed_count as u64, runs })
+        Ok(Self {
+            blocks,
+            soups: soups.clone(),
+            seeds,
+            seed_count: seed_count as u64,
+            has_seeds,
+            runs,
+        })
     }
 
     pub fn blocks(&self) -> &[Block] {
@@ -166,10 +215,30 @@ impl SweepPlan {
         0
     }
 
+    pub fn group_of(&self, run: u64) -> u64 {
+        run / self.seed_count
+    }
+
+    /// The run with this seed in each group, beginning with the group of `near` and wrapping around.
+    /// If the seed is not known or not listed, they are the first runs of the groups.
+    pub fn runs_with_seed(&self, seed: Option<u64>, near: u64) -> impl Iterator<Item = u64> {
+        let (mut index, mut earlier) = (0, 0u64);
+        for range in &self.seeds {
+            if let Some(seed) = seed.filter(|seed| range.contains(seed)) {
+                index = earlier + (seed - range.start());
+            }
+            earlier += range.end() - range.start() + 1;
+        }
+        let (first, groups) = (self.group_of(near), self.group_of(self.runs));
+        (first..groups).chain(0..first).map(move |group| group * self.seed_count + index)
+    }
+
     pub fn start_of(&self, run: u64) -> Start {
-        let start = &self.block_of(run).start;
-        self.soup_of(run)
-            .map_or(start.clone(), |probability| start.with_soup(probability, self.seed_of(run)))
+        let (start, seed) = (&self.block_of(run).start, self.seed_of(run));
+        match self.soup_of(run) {
+            Some(probability) => start.with_soup(probability, seed),
+            None => start.clone().seed(seed),
+        }
     }
 
     /// The number of cells in the run's grid, if that is finite.
@@ -180,10 +249,12 @@ impl SweepPlan {
     /// A row with only the columns that describe the run, and none of its results.
     pub fn blank_row(&self, run: u64) -> SweepRow {
         let (block, soup) = (self.block_of(run), self.soup_of(run));
-        let seed = soup.map(|_| self.seed_of(run));
+        let seed = self.has_seeds.then(|| self.seed_of(run));
         let mut job = block.job.clone();
-        if let Some((soup, seed)) = soup.zip(seed) {
+        if let Some(soup) = soup {
             job.update(&soup.to_le_bytes());
+        }
+        if let Some(seed) = seed.filter(|_| soup.is_some() || block.setup.rule.is_random()) {
             job.update(&seed.to_le_bytes());
         }
         // The letter keeps a spreadsheet from taking it for a number.

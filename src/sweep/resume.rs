@@ -1,23 +1,27 @@
 //! Resumes a sweep from its CSV file, once the file is known to be this sweep's.
 //!
 //! Each row's `job` column identifies its run, so checking today's files needs no simulation. Only
-//! the last run is done again, and any whose values a spreadsheet has rounded.
+//! the last run is done again, and any whose values a spreadsheet has rounded. The rows may be any of
+//! the sweep's runs in any order, so a sweep with longer lists can add to the file of an earlier one.
 //!
 //! Release 2's files have no such column, and do not say which topology or stop condition made them.
 //! For those, the rows themselves must rule out every other sweep. Where a few rows cannot, all the
 //! runs are done again and compared. The resumed file has today's columns, so this happens only once.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::options::SweepOptions;
 use super::row::{RUNNING, SweepRow};
+use super::run_list::RunList;
 use super::runner::SweepRunner;
 use super::stored_row::StoredRow;
 use super::table::{SweepTable, header, to_csv};
 use crate::error::{Error, Result};
 use crate::life::Topology;
+use crate::numbers::grouped;
 use crate::platform::log::{LogReader, LogResume};
 use crate::simulation::Until;
 
@@ -28,13 +32,14 @@ const MAX_TEST_ROWS: usize = 4;
 const FINITE_TOPOLOGIES: [Topology; 5] =
     [Topology::Torus, Topology::Bounded, Topology::Klein, Topology::CrossSurface, Topology::Sphere];
 
-/// Passes each row of the file at `path` to `visit`, and returns the table, open for more rows.
+/// Passes each row of the file at `path` to `visit` with its run's number, and returns the table,
+/// open for more rows.
 /// A file that is not this sweep's is refused and left as it is.
 pub(super) fn resume(
     path: &Path,
     options: &SweepOptions,
     runner: &SweepRunner,
-    mut visit: impl FnMut(SweepRow),
+    mut visit: impl FnMut(u64, SweepRow),
 ) -> Result<SweepTable> {
     let mut file = StoredFile::open(path, options, runner)?;
     let summary = file.summary()?;
@@ -43,7 +48,7 @@ pub(super) fn resume(
     let mut file = StoredFile::open(path, options, runner)?;
     let mut log = LogResume::new(path)?;
     log.keep_table_row(header().trim_end().as_bytes(), file.reader.extra_headings())?;
-    while file.next_run < summary.rows {
+    while file.rows_read < summary.rows {
         let mut batch = Vec::new();
         while batch.len() < BATCH_ROWS
             && let Some(stored) = file.next_row()?
@@ -54,17 +59,17 @@ pub(super) fn resume(
             return Err(file.reader.refusal("it changed while it was being read"));
         }
         let must_repeat = |stored: &StoredRow| {
-            stored.run + 1 == summary.rows || repeats_all && !stored.has_job_id()
+            Some(stored.run) == summary.last_run || repeats_all && !stored.has_job_id()
         };
         let rows = file.restore(&batch, must_repeat)?;
         let text = to_csv(&rows).map_err(Error::writing(path))?;
         for (line, stored) in text.split(|&byte| byte == b'\n').zip(&batch) {
             log.keep_table_row(line, &stored.row.extra_fields)?;
         }
-        rows.into_iter().for_each(&mut visit);
+        batch.iter().zip(rows).for_each(|(stored, row)| visit(stored.run, row));
     }
     drop(file);
-    log.finish().map(SweepTable)
+    Ok(SweepTable { log: log.finish()?, runs: summary.runs })
 }
 
 /// An existing CSV file that is being read as the rows of a sweep.
@@ -72,13 +77,18 @@ struct StoredFile<'a> {
     reader: LogReader,
     options: &'a SweepOptions,
     runner: &'a SweepRunner,
+    /// The run after that of the last row, which the next row most likely is.
     next_run: u64,
+    rows_read: u64,
 }
 
-/// What a first pass over the file found. All but `rows` is about the rows without a job id.
+/// What a first pass over the file found. From `lacks_job_ids` on, it is about the rows without a job id.
 #[derive(Default)]
 struct FileSummary {
     rows: u64,
+    /// The run of each row, in the file's order.
+    runs: RunList,
+    last_run: Option<u64>,
     lacks_job_ids: bool,
     /// Some run went on to the limit.
     has_running: bool,
@@ -94,23 +104,31 @@ impl<'a> StoredFile<'a> {
     fn open(path: &Path, options: &'a SweepOptions, runner: &'a SweepRunner) -> Result<Self> {
         let required = SweepRow::RELEASE_2_COLUMNS;
         let reader = LogReader::open_table(path, &SweepRow::COLUMNS, required, "this sweep's")?;
-        Ok(Self { reader, options, runner, next_run: 0 })
+        Ok(Self { reader, options, runner, next_run: 0, rows_read: 0 })
     }
 
     /// Reads a row, and checks all that needs no simulation. Half a row at the end is skipped.
     fn next_row(&mut self) -> Result<Option<StoredRow>> {
         let Some(row) = self.reader.next_row()? else { return Ok(None) };
-        let (plan, run, line) = (&self.runner.plan, self.next_run, row.line);
-        if run >= plan.runs {
-            return Err(self.reader.refusal_at(line, "comes after this sweep's last run"));
-        }
-        let (stored, blank) = (StoredRow { run, row }, plan.blank_row(run));
-        if stored.is_torn(&blank) {
+        let (plan, line) = (&self.runner.plan, row.line);
+        let mut stored = StoredRow { run: self.next_run.min(plan.runs - 1), row };
+        let mut blank = plan.blank_row(stored.run);
+        if stored.is_torn(&blank, self.options) {
             return Ok(None);
         }
-        let checked = stored.check(&blank, plan.area_of(run).is_some(), self.options);
+        if !stored.is_of(&blank) || self.next_run == plan.runs {
+            let seed = stored.count("seed").and_then(|seed| seed.try_into().ok());
+            let mut candidates =
+                plan.runs_with_seed(seed, stored.run).map(|run| (run, plan.blank_row(run)));
+            // If none fits, the check below says how the row differs from the likeliest run.
+            if let Some(found) = candidates.find(|(_, blank)| stored.is_of(blank)) {
+                (stored.run, blank) = found;
+            }
+        }
+        let checked = stored.check(&blank, plan.area_of(stored.run).is_some(), self.options);
         checked.map_err(|why| self.reader.refusal_at(line, &why))?;
-        self.next_run += 1;
+        self.next_run = stored.run + 1;
+        self.rows_read += 1;
         Ok(Some(stored))
     }
 
@@ -118,6 +136,8 @@ impl<'a> StoredFile<'a> {
         let mut summary = FileSummary::default();
         while let Some(stored) = self.next_row()? {
             summary.rows += 1;
+            summary.runs.push(stored.run..stored.run + 1);
+            summary.last_run = Some(stored.run);
             if stored.has_job_id() {
                 continue;
             }
@@ -131,6 +151,13 @@ impl<'a> StoredFile<'a> {
             summary.test_rows.push(stored);
             summary.test_rows.sort_by_key(|test_row| Reverse(test_row.count("population")));
             summary.test_rows.truncate(MAX_TEST_ROWS);
+        }
+        if let Some(run) = summary.runs.repeated() {
+            let rows = (1..).zip(summary.runs.iter()).filter(|&(_, own)| own == run);
+            let rows: Vec<String> = rows.take(2).map(|(row, _): (u64, _)| grouped(row)).collect();
+            return Err(self
+                .reader
+                .refusal(&format!("rows {} are of the same run", rows.join(" and "))));
         }
         Ok(summary)
     }
@@ -168,7 +195,7 @@ impl<'a> StoredFile<'a> {
             FINITE_TOPOLOGIES.into_iter().filter(|&topology| topology != own).collect();
         for test_row in test_rows {
             let started = Instant::now();
-            let generation = self.repeat(std::slice::from_ref(test_row))?[0].generation;
+            let generation = self.repeat(&[test_row])?[0].generation;
             // Under another topology the run may find no cycle to skip, and take far longer.
             let patience = Duration::from_secs(5) + 20 * started.elapsed();
             suspects.retain(|&topology| {
@@ -197,26 +224,25 @@ impl<'a> StoredFile<'a> {
         must_repeat: impl Fn(&StoredRow) -> bool,
     ) -> Result<Vec<SweepRow>> {
         let plan = &self.runner.plan;
-        let (mut rows, mut doubtful_from) = (Vec::with_capacity(batch.len()), 0);
-        for (index, stored) in batch.iter().enumerate() {
-            if !must_repeat(stored)
-                && let Some(row) =
-                    stored.restore(plan.blank_row(stored.run), plan.area_of(stored.run))
-            {
-                rows.extend(self.repeat(&batch[doubtful_from..index])?);
-                rows.push(row);
-                doubtful_from = index + 1;
+        let (mut rows, mut doubtful) = (BTreeMap::new(), Vec::new());
+        for stored in batch {
+            let (blank, area) = (plan.blank_row(stored.run), plan.area_of(stored.run));
+            match stored.restore(blank, area, self.options).filter(|_| !must_repeat(stored)) {
+                Some(row) => drop(rows.insert(stored.run, row)),
+                None => doubtful.push(stored),
             }
         }
-        rows.extend(self.repeat(&batch[doubtful_from..])?);
-        Ok(rows)
+        doubtful.sort_by_key(|stored| stored.run);
+        rows.extend(doubtful.iter().map(|stored| stored.run).zip(self.repeat(&doubtful)?));
+        let in_order = batch.iter().map(|stored| rows.remove(&stored.run)).collect::<Option<_>>();
+        in_order.ok_or_else(|| self.reader.refusal("it changed while it was being read"))
     }
 
-    /// Does the runs of consecutive rows again, and refuses the file as soon as one ends otherwise.
-    fn repeat(&self, stored_rows: &[StoredRow]) -> Result<Vec<SweepRow>> {
-        let Some(first) = stored_rows.first() else { return Ok(Vec::new()) };
+    /// Does the runs of some rows again, and refuses the file as soon as one ends otherwise. The rows
+    /// must be in the order of their runs.
+    fn repeat(&self, stored_rows: &[&StoredRow]) -> Result<Vec<SweepRow>> {
         let (mut rows, mut compared) = (Vec::new(), Ok(()));
-        self.runner.run(first.run..first.run + stored_rows.len() as u64, |batch| {
+        self.runner.run(stored_rows.iter().map(|stored| stored.run).collect(), |batch| {
             let mut pairs = stored_rows[rows.len()..].iter().zip(&batch);
             compared = pairs.try_for_each(|(stored, row)| self.compare(stored, row));
             rows.extend(batch);

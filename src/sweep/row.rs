@@ -16,7 +16,7 @@ pub struct SweepRow {
     pub height: Option<u32>,
     /// The soup's probability.
     pub soup: Option<f64>,
-    /// The soup's seed.
+    /// The seed of the soup, the synchrony and the noise.
     pub seed: Option<u64>,
     /// The last generation.
     pub generation: u64,
@@ -44,6 +44,18 @@ pub struct SweepRow {
     /// A checksum of everything that decides the row, the pattern and the rule's definition included.
     #[serde(default)]
     pub job: String,
+    /// The probability that a cell follows the rule, which is 1 unless the run is asynchronous.
+    #[serde(default = "full_synchrony")]
+    pub synchrony: f64,
+    /// The probability that a cell flips.
+    #[serde(default)]
+    pub noise: f64,
+    /// The mean density over the generations after the sweep's `average_from`, if the run got past that.
+    pub mean_density: Option<f64>,
+}
+
+fn full_synchrony() -> f64 {
+    1.0
 }
 
 /// The outcome of a run that went on to its limit.
@@ -51,7 +63,7 @@ pub(super) const RUNNING: &str = "running";
 
 impl SweepRow {
     /// The file's header, in the order of the fields. New columns go at the end.
-    pub(super) const COLUMNS: [&str; 17] = [
+    pub(super) const COLUMNS: [&str; 20] = [
         "rule",
         "width",
         "height",
@@ -69,6 +81,9 @@ impl SweepRow {
         "until",
         "max_population",
         "job",
+        "synchrony",
+        "noise",
+        "mean_density",
     ];
     /// Release 2 wrote only this many of the columns.
     pub(super) const RELEASE_2_COLUMNS: usize = 12;
@@ -76,6 +91,7 @@ impl SweepRow {
     pub(super) fn value_of(&self, quantity: Quantity) -> Option<f64> {
         match quantity {
             Quantity::Density => self.density,
+            Quantity::MeanDensity => self.mean_density,
             Quantity::Population => Some(self.population as f64),
             Quantity::Generation => Some(self.generation as f64),
             // A run that passed a population limit has no cycle.

@@ -16,12 +16,13 @@ use rayon::prelude::*;
 use super::options::SweepOptions;
 use super::plan::SweepPlan;
 use super::row::SweepRow;
+use super::run_list::RunList;
 use super::small::{GpuFeeder, HeadStart, SmallRuns};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
 use crate::platform::cores;
-use crate::run::{Limit, Run, RunOptions};
+use crate::run::{Limit, Run, RunOptions, Summary};
 use crate::sharing::{Backlog, GpuThread, Job, JobSize, start_gpu};
 use crate::simulation::{SLICE, Start};
 
@@ -35,7 +36,7 @@ const MAX_RUNS_AHEAD: u64 = 1 << 17;
 /// The GPU's batches that may wait for the cores to finish them.
 const MAX_WAITING_OUTPUTS: usize = 2;
 
-/// What became of each of some consecutive runs. `None` means that the sweep was cancelled.
+/// What became of each of some runs that are next to each other in a list. `None` means that the sweep was cancelled.
 type Results = Vec<Result<Option<SweepRow>>>;
 
 pub(super) struct SweepRunner {
@@ -52,7 +53,7 @@ pub(super) struct SweepRunner {
 
 impl SweepRunner {
     pub fn new(plan: Arc<SweepPlan>, options: &SweepOptions, canceller: Canceller) -> Result<Self> {
-        let SweepOptions { limit, until, max_population, .. } = *options;
+        let SweepOptions { limit, until, max_population, average_from, .. } = *options;
         let threads = options.engine.threads.map_or_else(cores::allowed, usize::from);
         let pool = thread_pool(threads)?;
         let run_options = RunOptions {
@@ -60,6 +61,7 @@ impl SweepRunner {
             limit,
             until,
             max_population,
+            average_from,
             ..RunOptions::default()
         };
         let small = SmallRuns::new(plan.clone(), options, canceller.clone());
@@ -74,35 +76,38 @@ impl SweepRunner {
         Ok(Self { plan, run_options, pool, small, backlog, canceller, gpu_thread })
     }
 
-    /// Passes the rows of `runs` to `deliver`, in order and in batches.
+    /// Passes the rows of the `missing` runs, which must be in order, to `deliver` in batches.
     /// Stops early if the sweep is cancelled, or if `deliver` returns false.
     pub fn run(
         &self,
-        runs: Range<u64>,
+        mut missing: RunList,
         mut deliver: impl FnMut(Vec<SweepRow>) -> bool,
     ) -> Result<()> {
         self.backlog.clear();
-        // `next` is the first run whose row is missing, and `listed` the first that has not been
-        // considered for the backlog.
-        let (mut next, mut listed) = (runs.start, runs.start);
+        // The missing runs that have not been considered for the backlog, and the number that have.
+        let (mut unlisted, mut listed) = (missing.clone(), 0);
         // Results that wait for earlier ones, by their first run.
         let mut waiting: BTreeMap<u64, Results> = BTreeMap::new();
         let fewest = self.pool.current_num_threads() as u64;
         let mut most = fewest;
-        while next < runs.end && !self.canceller.is_cancelled() {
-            let horizon = next.saturating_add(MAX_RUNS_AHEAD).min(runs.end);
-            self.list_small_runs(listed..horizon)?;
-            listed = horizon;
+        while let Some(next) = missing.first().filter(|_| !self.canceller.is_cancelled()) {
+            while let Some(runs) = unlisted.pop_consecutive(MAX_RUNS_AHEAD - listed) {
+                listed += runs.end - runs.start;
+                self.list_small_runs(runs)?;
+            }
 
             let started = Instant::now();
-            if let Some((first, results)) = self.run_batch(next..runs.end, most)? {
+            if let Some((first, results)) = self.run_batch(next, &missing, most)? {
                 let is_quick = started.elapsed() < BATCH_TIME && results.len() as u64 >= most;
                 most =
                     if is_quick { (2 * most).min(MAX_BATCH_RUNS) } else { (most / 2).max(fewest) };
                 waiting.insert(first, results);
             }
-            while let Some(results) = waiting.remove(&next) {
-                next += results.len() as u64;
+            while let Some(results) = missing.first().and_then(|next| waiting.remove(&next)) {
+                for _ in &results {
+                    missing.pop();
+                }
+                listed -= results.len() as u64;
                 if !deliver_finished(results, &mut deliver)? {
                     return Ok(());
                 }
@@ -123,24 +128,35 @@ impl SweepRunner {
         Ok(())
     }
 
-    /// Does about `most` of the `missing` runs, and returns the number of the first with their
-    /// results. Returns `None` if there is nothing to do but wait for the GPU.
-    fn run_batch(&self, missing: Range<u64>, most: u64) -> Result<Option<(u64, Results)>> {
-        let first = missing.start;
+    /// Does about `most` of the `missing` runs, which begin with `first`. Returns the number of the
+    /// first that it did, with their results. Returns `None` if there is nothing to do but wait for the GPU.
+    fn run_batch(
+        &self,
+        first: u64,
+        missing: &RunList,
+        most: u64,
+    ) -> Result<Option<(u64, Results)>> {
         if self.small.stepper(first)?.is_some() {
             let in_one_block = |first| self.plan.batch_from(first, most).end - first;
             let job = self.backlog.take(Duration::from_millis(50), in_one_block);
             return job.map(|job| self.run_small(job)).transpose();
         }
-        let SweepRow { width, height, .. } = self.plan.blank_row(first);
-        if u64::from(width.unwrap_or(0)) * u64::from(height.unwrap_or(0)) > MAX_CELLS_FOR_ONE_CORE {
+        if self.is_large(first) {
             return Ok(Some((first, vec![self.one_run(first, &self.run_options)])));
         }
         let engine =
             Options { threads: Some(NonZeroUsize::MIN), ..self.run_options.engine.clone() };
         let alone = RunOptions { engine, ..self.run_options.clone() };
-        let runs = self.plan.batch_from(first, most.min(missing.end - first)).into_par_iter();
-        Ok(Some((first, self.pool.install(|| runs.map(|run| self.one_run(run, &alone)).collect()))))
+        let is_medium =
+            |&run: &u64| !self.is_large(run) && matches!(self.small.stepper(run), Ok(None));
+        let runs: Vec<u64> = missing.iter().take(most as usize).take_while(is_medium).collect();
+        let results = runs.into_par_iter().with_max_len(1).map(|run| self.one_run(run, &alone));
+        Ok(Some((first, self.pool.install(|| results.collect()))))
+    }
+
+    fn is_large(&self, run: u64) -> bool {
+        let SweepRow { width, height, .. } = self.plan.blank_row(run);
+        u64::from(width.unwrap_or(0)) * u64::from(height.unwrap_or(0)) > MAX_CELLS_FOR_ONE_CORE
     }
 
     /// Finishes some small grids, from where the GPU left them or else from their starts.
@@ -202,14 +218,15 @@ impl SweepRunner {
                 break;
             }
         }
-        let (outcome, simulation) = (run.finish()?.outcome, run.simulation());
+        let (Summary { outcome, mean_density, .. }, simulation) = (run.finish()?, run.simulation());
         let generation = simulation.generation();
-        Ok(Some(if simulation.is_worth_a_digest() {
+        let row = if simulation.is_worth_a_digest() {
             self.plan.row(number, generation, simulation.census()?, outcome)
         } else {
             let population = simulation.large_population_at(generation)?.unwrap_or_default();
             self.plan.row_without_digest(number, generation, population, outcome)
-        }))
+        };
+        Ok(Some(SweepRow { mean_density, ..row }))
     }
 }
 

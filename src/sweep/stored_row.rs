@@ -9,10 +9,10 @@ use crate::simulation::Until;
 
 const DIGEST_DIGITS: usize = 32;
 
-/// Its methods take the `blank` row that the plan has for this place in the file, in which only the
+/// Its methods take the `blank` row that the plan has for this run, in which only the
 /// columns that describe the run are filled in.
 pub(super) struct StoredRow {
-    /// The number of the run that belongs in this place.
+    /// The number of the run that the row is taken for.
     pub run: u64,
     pub row: Row,
 }
@@ -53,13 +53,41 @@ impl StoredRow {
     }
 
     /// Whether it is the half-written last row that a kill leaves.
-    pub fn is_torn(&self, blank: &SweepRow) -> bool {
-        let last_field_is_short = if self.field("topology").is_empty() {
+    pub fn is_torn(&self, blank: &SweepRow, options: &SweepOptions) -> bool {
+        let last_field_may_be_short = if self.field("topology").is_empty() {
             self.field("digest").len() < DIGEST_DIGITS
+        } else if options.average_from.is_some() {
+            // No length shows whether the mean density has all its digits.
+            self.row.extra_fields.is_empty()
         } else {
             self.field("job").len() < blank.job.len()
         };
-        self.row.may_be_torn && (self.row.is_short || last_field_is_short)
+        self.row.may_be_torn && (self.row.is_short || last_field_may_be_short)
+    }
+
+    /// Whether the row is that of the run that `blank` describes, as far as its start shows.
+    pub fn is_of(&self, blank: &SweepRow) -> bool {
+        (!self.has_job_id() || self.field("job").eq_ignore_ascii_case(&blank.job))
+            && self.other_start(blank).is_none()
+    }
+
+    /// The first column in which the row has another start than `blank`, if there is one.
+    fn other_start(&self, blank: &SweepRow) -> Option<&'static str> {
+        // A file with no column for these is of a sweep that had neither.
+        let has_probability = |column: &str, value: f64, default: f64| match self.field(column) {
+            "" => value == default,
+            found => could_be_real(found, value),
+        };
+        let columns = [
+            ("rule", self.field("rule") == blank.rule.trim_start_matches('\'')),
+            ("width", self.has_count("width", blank.width)),
+            ("height", self.has_count("height", blank.height)),
+            ("synchrony", has_probability("synchrony", blank.synchrony, 1.0)),
+            ("noise", has_probability("noise", blank.noise, 0.0)),
+            ("soup", self.has_real("soup", blank.soup)),
+            ("seed", self.has_count("seed", blank.seed)),
+        ];
+        columns.into_iter().find(|(_, is_same)| !is_same).map(|(column, _)| column)
     }
 
     /// Checks all that can be checked without doing the run again.
@@ -70,18 +98,11 @@ impl StoredRow {
         is_finite: bool,
         options: &SweepOptions,
     ) -> Result<(), String> {
-        let rule = blank.rule.trim_start_matches('\'');
-        for (column, is_same) in [
-            ("rule", self.field("rule") == rule),
-            ("width", self.has_count("width", blank.width)),
-            ("height", self.has_count("height", blank.height)),
-            ("soup", self.has_real("soup", blank.soup)),
-            ("seed", self.has_count("seed", blank.seed)),
-        ] {
-            if !is_same {
-                let found = quoted(self.field(column));
-                return Err(format!("is of another run, with the {column} {found}"));
-            }
+        if let Some(column) = self.other_start(blank) {
+            let found = quoted(self.field(column));
+            return Err(format!(
+                "is of another run, with the {column} {found}; a sweep that adds to a file must list the file's runs too"
+            ));
         }
 
         let topology = self.field("topology");
@@ -95,7 +116,7 @@ impl StoredRow {
             return Err("was run with another stop condition or population limit".into());
         } else if self.has_job_id() && !self.field("job").eq_ignore_ascii_case(&blank.job) {
             return Err(
-                "was run from another start, or under another definition of its rule".into()
+                "was run from another start, under another definition of its rule, or with another time average".into()
             );
         }
         Ok(())
@@ -131,7 +152,12 @@ impl StoredRow {
 
     /// The row as it was first written, given the `area` of a finite grid.
     /// Returns `None` if a value is in doubt, so that the run must be done again.
-    pub fn restore(&self, blank: SweepRow, area: Option<u64>) -> Option<SweepRow> {
+    pub fn restore(
+        &self,
+        blank: SweepRow,
+        area: Option<u64>,
+        options: &SweepOptions,
+    ) -> Option<SweepRow> {
         if !self.has_job_id() && !self.has_unrounded_start(&blank) {
             return None;
         }
@@ -155,9 +181,34 @@ impl StoredRow {
             _ => return None,
         };
         let density = area.map(|area| population as f64 / area as f64);
-        let row =
-            SweepRow { generation, population, density, outcome, since, period, digest, ..blank };
+        let mean_density = match options.average_from.filter(|&from| from < generation) {
+            Some(from) => {
+                Some(self.exact_mean_density(u128::from(area?) * u128::from(generation - from))?)
+            }
+            None => None,
+        };
+        let row = SweepRow {
+            generation,
+            population,
+            density,
+            outcome,
+            since,
+            period,
+            digest,
+            mean_density,
+            ..blank
+        };
         self.agrees_with(&row).then_some(row)
+    }
+
+    /// The mean density is a whole number divided by the `cells` of all its generations. Returns `None`
+    /// unless the field's digits single that number out.
+    fn exact_mean_density(&self, cells: u128) -> Option<f64> {
+        let (field, cells) = (self.field("mean_density"), cells as f64);
+        let sum = (real(field)? * cells).round();
+        let is_in_doubt =
+            [sum - 1.0, sum + 1.0].iter().any(|other| could_be_real(field, other / cells));
+        (!is_in_doubt).then_some(sum / cells)
     }
 
     fn has_unrounded_start(&self, blank: &SweepRow) -> bool {
@@ -171,6 +222,7 @@ impl StoredRow {
         self.has_cells_of(row)
             && self.has_count("generation", Some(row.generation))
             && self.has_real("density", row.density)
+            && self.has_real("mean_density", row.mean_density)
             && self.outcome() == row.outcome
             && self.has_count("since", row.since)
             && self.has_count("period", row.period)

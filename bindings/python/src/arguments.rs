@@ -80,6 +80,21 @@ impl Start {
         Self::new(lifewarp::Start::soup(probability, seed))
     }
 
+    /// Returns a copy with each given setting of chance applied.
+    fn randomised(&self, synchrony: Option<f64>, noise: Option<f64>, seed: Option<u64>) -> Self {
+        let mut start = self.start.clone();
+        if let Some(synchrony) = synchrony {
+            start = start.synchrony(synchrony);
+        }
+        if let Some(noise) = noise {
+            start = start.noise(noise);
+        }
+        if let Some(seed) = seed {
+            start = start.seed(seed);
+        }
+        Self::new(start)
+    }
+
     /// Returns a copy with each given setting applied. `rule` may have a grid after a colon.
     fn placed(
         &self,

@@ -4,13 +4,13 @@ use std::ffi::CString;
 use std::path::PathBuf;
 
 use lifewarp::{
-    IdentifyOptions, Limit, SearchNews, SearchOptions, SoupSearch, Sweep, SweepOptions,
+    IdentifyOptions, Limit, Rule, SearchNews, SearchOptions, SoupSearch, Sweep, SweepOptions,
 };
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 
 use crate::arguments::{Engine, Start, parse_optional, to_size};
-use crate::calls::{SLICE, interruptibly};
+use crate::calls::{SLICE, interruptibly, to_exception};
 
 fn warn(py: Python<'_>, texts: Vec<String>) -> PyResult<()> {
     for text in texts {
@@ -23,8 +23,12 @@ fn as_json(report: &impl serde::Serialize) -> PyResult<String> {
     serde_json::to_string(report).map_err(|why| PyRuntimeError::new_err(why.to_string()))
 }
 
-fn parse_each<T: std::str::FromStr<Err = lifewarp::Error>>(texts: &[String]) -> PyResult<Vec<T>> {
-    texts.iter().filter_map(|text| parse_optional(Some(text)).transpose()).collect()
+/// Parses a rule, or a range of Life-like rules such as `B3/S23..B36/S238`.
+fn parse_rules(text: &str) -> lifewarp::Result<Vec<Rule>> {
+    match text.split_once("..").map(|(first, last)| (first.parse::<Rule>(), last.parse())) {
+        Some((Ok(first), Ok(last))) => first.up_to(last),
+        _ => Ok(vec![text.parse()?]),
+    }
 }
 
 /// Identifies on another thread, because some stages cannot be cancelled for seconds and Ctrl-C
@@ -110,6 +114,10 @@ pub struct SweepArgs {
     seeds: Vec<(u64, u64)>,
     sizes: Vec<(u64, u64)>,
     rules: Vec<String>,
+    synchronies: Vec<f64>,
+    noises: Vec<f64>,
+    average_from: Option<u64>,
+    log: Option<String>,
     topology: Option<String>,
     b0: Option<String>,
     generations: Option<u64>,
@@ -126,7 +134,12 @@ pub fn sweep(py: Python<'_>, job: SweepArgs, engine: Engine) -> PyResult<String>
     options.soups = job.soups;
     options.seeds = job.seeds.into_iter().map(|(first, last)| first..=last).collect();
     options.sizes = job.sizes.into_iter().map(to_size).collect::<PyResult<_>>()?;
-    options.rules = parse_each(&job.rules)?;
+    for text in &job.rules {
+        options.rules.extend(parse_rules(text).map_err(to_exception)?);
+    }
+    (options.synchronies, options.noises) = (job.synchronies, job.noises);
+    options.average_from = job.average_from;
+    options.log_axes = parse_optional(job.log.as_deref())?.unwrap_or_default();
     options.topology = parse_optional(job.topology.as_deref())?;
     options.b0 = parse_optional(job.b0.as_deref())?;
     options.limit = job.generations.map(Limit::After);

@@ -103,6 +103,19 @@ impl Simulation {
         self.life().set_cell(Point::new(x, y), state).map_err(to_exception)
     }
 
+    fn flip(&mut self, x: i64, y: i64) -> PyResult<()> {
+        self.life().flip(Point::new(x, y)).map_err(to_exception)
+    }
+
+    fn copy(&mut self, py: Python<'_>) -> PyResult<Self> {
+        without_gil(py, || self.life().copy()).map(|life| Self(life.into()))
+    }
+
+    /// The synchrony, the noise and their seed, unless nothing is left to chance.
+    fn randomness(&mut self) -> Option<(f64, f64, u64)> {
+        self.life().rule().randomness().map(|it| (it.synchrony(), it.noise(), it.seed()))
+    }
+
     fn save(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
         without_gil(py, || self.life().save(path))
     }

@@ -135,8 +135,10 @@ def test_the_manuals_recipes_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch
     pages = "".join(page.read_text(encoding="utf-8") for page in MANUAL.glob("*.md"))
     recipes = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     assert len(recipes) >= 4
+    # The two that reproduce papers take minutes, and test_noise.py runs them at a small size.
     for recipe in recipes:
-        exec(recipe, {})
+        if "Blok and Bergersen" not in recipe:
+            exec(recipe, {})
     assert (tmp_path / "soup.png").exists()
 
 

@@ -19,6 +19,7 @@ use crate::engine::Cluster;
 use crate::error::{Error, Result};
 use crate::export::OutputKind;
 use crate::numbers::{in_groups, parse_count};
+use crate::render::plot::LogAxes;
 use crate::run::{Measure, Progress, Run, RunOptions};
 use crate::simulation::{SLICE, Until};
 
@@ -30,6 +31,7 @@ const MANY_FRAMES: u64 = 30_000;
 Examples:
   lifewarp run acorn --until settled --plot acorn.svg
   lifewarp run --soup 0.5 --size 2048 -n 1000 --engine gpu --verify
+  lifewarp run --soup 0.5 --size 256 --synchrony 0.8 -n 2000 --average-from 1000
   lifewarp run glider --size 11x13 -n 200 -o glider.gif
   lifewarp run --soup 0.3 --size 4096 -n 2000 --checkpoint soup.lwc -o soup.png --json")]
 pub(super) struct Args {
@@ -60,9 +62,12 @@ pub(super) struct Args {
     /// Write a row for each generation; - prints them
     #[arg(long, value_name = "FILE.csv", help_heading = "Saving")]
     stats: Option<PathBuf>,
-    /// Plot the same
-    #[arg(long, value_name = "FILE.svg", help_heading = "Saving")]
+    /// Plot the same, as .svg or .png
+    #[arg(long, value_name = "FILE", help_heading = "Saving")]
     plot: Option<PathBuf>,
+    /// Make the plot's axes logarithmic: x, y or xy
+    #[arg(long, value_name = "AXES", requires = "plot", help_heading = "Saving")]
+    log: Option<LogAxes>,
     /// What they hold, of population, births and deaths (since the generation before), density and bbox [default: population]
     #[arg(long, value_name = "A,B,…", value_delimiter = ',', help_heading = "Saving")]
     columns: Vec<Measure>,
@@ -122,6 +127,7 @@ impl Args {
             picture: self.picture.options(&self.outputs)?,
             stats: self.stats.clone(),
             plot: self.plot.clone(),
+            log_axes: self.log.unwrap_or_default(),
             every: self.every.unwrap_or(defaults.every),
             checkpoint: self.checkpoint.clone(),
             checkpoint_every: self.checkpoint_every.unwrap_or(defaults.checkpoint_every),

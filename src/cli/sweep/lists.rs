@@ -56,14 +56,16 @@ fn expand_range(range: SteppedRange<u64>) -> Result<impl Iterator<Item = u64>, S
     Ok((0..=check_steps((last - first) / step)?).map(move |index| first + index * step))
 }
 
-/// Parses an item of `--soup`, whose values are the probabilities that a cell starts alive.
-pub(super) fn parse_soups(text: &str) -> Result<ListItem<f64>, String> {
+/// Parses an item of `--soup`, `--synchrony` or `--noise`.
+pub(super) fn parse_probabilities(text: &str) -> Result<ListItem<f64>, String> {
     let Some(SteppedRange { first, last, step }) = parse_range(text, parse_probability)? else {
         return parse_probability(text).map(|one| ListItem(vec![one]));
     };
-    let step = step.ok_or("a range of soups needs a step, as in 0.05..0.95:0.05")?;
+    let step = step.ok_or("a range of probabilities needs a step, as in 0.05..0.95:0.05")?;
     // Round off the accumulated error, so that 0.15 in a range equals `--soup 0.15` exactly.
-    let value_at = |index: u64| ((first + index as f64 * step) * 1e12).round() / 1e12;
+    // A noise may be tiny, and then keeps more places.
+    let places = if last < 1e-6 { 1e18 } else { 1e12 };
+    let value_at = |index: u64| ((first + index as f64 * step) * places).round() / places;
     Ok(ListItem((0..=check_steps(((last - first) / step + 1e-9) as u64)?).map(value_at).collect()))
 }
 

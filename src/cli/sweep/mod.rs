@@ -3,10 +3,10 @@
 mod lists;
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lists::{ListItem, flatten, parse_seeds, parse_sizes, parse_soups};
+use lists::{ListItem, flatten, parse_probabilities, parse_seeds, parse_sizes};
 
 use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, parse_rule, read_pattern};
 use super::ending::Ending;
@@ -15,8 +15,9 @@ use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
 use crate::life::rule::B0Mode;
-use crate::life::{Rule, Size, Topology};
+use crate::life::{Pattern, Rule, Size, Topology};
 use crate::numbers::{count_with_noun, grouped, parse_count};
+use crate::render::plot::LogAxes;
 use crate::run::{BigLimit, Limit};
 use crate::simulation::SLICE;
 use crate::sweep::{GroupMean, Quantity, Sweep, SweepOptions, SweepReport};
@@ -27,21 +28,29 @@ A list is values between commas, or ranges such as 0..9 and 0.05..0.95:0.05, wit
 
 Examples:
   lifewarp sweep --soup 0.1..0.9:0.1 --seed 0..19 --size 64 -n 2000 --plot ash.svg
+  lifewarp sweep --soup 0.5 --seed 0..3 --size 64 --synchrony 0.5..1:0.05 -n 2000 --average-from 1000 --plot phases.png
+  lifewarp sweep --soup 0.5 --size 64 --rule B3/S23..B368/S238 -n 500
   lifewarp sweep acorn --rule Life --rule HighLife --size 32,64 -n 500 --csv rows.csv")]
 pub(super) struct Args {
     /// In place of soups: a file, a built-in name, RLE or an apgcode
-    #[arg(value_name = "PATTERN", conflicts_with_all = ["soup", "seed"], required_unless_present = "soup")]
+    #[arg(value_name = "PATTERN", conflicts_with = "soup", required_unless_present = "soup")]
     pattern: Option<PathBuf>,
     /// The soups' probabilities
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_soups, allow_hyphen_values = true)]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_probabilities, allow_hyphen_values = true)]
     soup: Vec<ListItem<f64>>,
-    /// The soups' seeds [default: 0]
+    /// The seeds of the soups, and of --synchrony and --noise [default: 0]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_seeds, allow_hyphen_values = true)]
     seed: Vec<ListItem<RangeInclusive<u64>>>,
     /// Finite grids, each N or WxH [default: 1024 for a soup]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_sizes, allow_hyphen_values = true)]
     size: Vec<ListItem<Size>>,
-    /// A rule or its name; may be repeated [default: the pattern's, or B3/S23]
+    /// The probabilities that a cell follows the rule in a generation [default: the pattern's, or 1]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_probabilities, allow_hyphen_values = true)]
+    synchrony: Vec<ListItem<f64>>,
+    /// The probabilities that a cell flips after that [default: the pattern's, or 0]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_probabilities, allow_hyphen_values = true)]
+    noise: Vec<ListItem<f64>>,
+    /// A rule, its name, or all the Life-like rules between two, as in B3/S23..B36/S238; may be repeated [default: the pattern's, or B3/S23]
     #[arg(long)]
     rule: Vec<String>,
     /// How B0 runs on a finite grid: literal, or relative to the background as in Golly [default: relative if the pattern's file names a B0 rule]
@@ -60,13 +69,19 @@ pub(super) struct Args {
     /// Stop a run once it has more than N live cells
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, help_heading = "When to stop")]
     max_population: Option<u64>,
-    /// Write a row for each run; - prints them; the same command goes on from a file that was left unfinished
+    /// Give each row the mean density over the generations after G
+    #[arg(long, value_name = "G", value_parser = parse_count, allow_negative_numbers = true, help_heading = "Saving")]
+    average_from: Option<u64>,
+    /// Write a row for each run; - prints them; if FILE has some of the rows, such as those of fewer seeds, only the others are run
     #[arg(long, value_name = "FILE", help_heading = "Saving")]
     csv: Option<PathBuf>,
-    /// Plot the means over the seeds, with error bars, against the list that varies
-    #[arg(long, value_name = "FILE.svg", help_heading = "Saving")]
+    /// Plot the means over the seeds, with error bars, against the list that varies, as .svg or .png
+    #[arg(long, value_name = "FILE", help_heading = "Saving")]
     plot: Option<PathBuf>,
-    /// What the means are of: density, population, generation, since or period [default: density]
+    /// Make the plot's axes logarithmic: x, y or xy
+    #[arg(long, value_name = "AXES", requires = "plot", help_heading = "Saving")]
+    log: Option<LogAxes>,
+    /// What the means are of: density, mean_density, population, generation, since or period [default: mean_density if there is one, else density]
     #[arg(long, value_name = "COLUMN", help_heading = "Saving")]
     mean: Option<Quantity>,
     #[command(flatten)]
@@ -78,6 +93,15 @@ impl Args {
         let finder = self.folders.finder(self.pattern.as_deref())?;
         let mut rules = Vec::new();
         for text in &self.rule {
+            // Larger than Life has two dots within a rule, and a path may too.
+            let rule_in =
+                |text| parse_rule(text, finder).ok().filter(|spec| spec.universe.is_none())?.rule;
+            if let Some((first, last)) = text.split_once("..")
+                && let Some((first, last)) = rule_in(first).zip(rule_in(last))
+            {
+                rules.extend(first.up_to(last)?);
+                continue;
+            }
             let is_a_list = || {
                 text.contains(',') && text.split(',').all(|part| parse_rule(part, finder).is_ok())
             };
@@ -99,6 +123,22 @@ impl Args {
         Ok(rules)
     }
 
+    /// Reads the pattern. One with no name gets that of its file, for the title of the plot.
+    fn read(&self, name: &Path, reading: ReadOptions, rules: &[Rule]) -> Result<Pattern> {
+        let mut pattern = read_pattern(name, reading)?;
+        let is_random = !self.synchrony.is_empty()
+            || !self.noise.is_empty()
+            || rules.iter().chain(&pattern.rule).any(|rule| rule.is_random());
+        if !self.seed.is_empty() && !is_random {
+            return Err(Error::input(
+                "a pattern has nothing to seed without --synchrony or --noise: add one, or drop --seed",
+            ));
+        }
+        let file_name = name.file_name().filter(|_| name.is_file());
+        pattern.name = pattern.name.or(file_name.map(|name| name.to_string_lossy().into_owned()));
+        Ok(pattern)
+    }
+
     fn options(&self) -> Result<SweepOptions> {
         let limit = self.limits.limit().map(|limit| {
             let limit = match limit {
@@ -113,12 +153,18 @@ impl Args {
             is_grid_given: !self.size.is_empty(),
             ..ReadOptions::for_a_start(engine.max_memory)
         };
+        let pattern =
+            self.pattern.as_deref().map(|name| self.read(name, reading, &rules)).transpose()?;
         Ok(SweepOptions {
             rules,
+            synchronies: flatten(&self.synchrony),
+            noises: flatten(&self.noise),
+            average_from: self.average_from,
+            log_axes: self.log.unwrap_or_default(),
             sizes: flatten(&self.size),
             soups: flatten(&self.soup),
             seeds: flatten(&self.seed),
-            pattern: self.pattern.as_deref().map(|name| read_pattern(name, reading)).transpose()?,
+            pattern,
             topology: self.topology,
             b0: self.b0,
             limit: limit.transpose()?,
@@ -144,9 +190,11 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     output::print_report(text, args.csv.iter().chain(&args.plot))?;
     if report.left_out > 0 {
         let (some, all) = (grouped(report.left_out), count_with_noun(report.runs, "run"));
-        output::warn(format_args!(
-            "the means leave out {some} of {all}, which found no cycle before the limit, so they may be too low"
-        ));
+        let why = match report.quantity {
+            Quantity::MeanDensity => "stopped before their time average began",
+            _ => "found no cycle before the limit, so they may be too low",
+        };
+        output::warn(format_args!("the means leave out {some} of {all}, which {why}"));
     }
     if report.runs == report.planned {
         return Ok(Ending::Done);
@@ -184,18 +232,23 @@ fn with_progress(mut sweep: Sweep) -> Result<SweepReport> {
 fn summary(report: &SweepReport) -> String {
     const ROWS: usize = 40;
     let width = report.means.iter().map(|group| group.rule.chars().count()).fold(4, usize::max);
-    let line = |[rule, size, soup, runs, mean]: [&str; 5]| {
-        format!("{rule:<width$}  {size:>11}  {soup:>6}  {runs:>9}  {mean}")
+    let is_random = report.means.iter().any(|group| group.synchrony < 1.0 || group.noise > 0.0);
+    let line = |[rule, size, synchrony, noise, soup, runs, mean]: [&str; 7]| {
+        let randomness =
+            if is_random { format!("{synchrony:>9}  {noise:>9}  ") } else { String::new() };
+        format!("{rule:<width$}  {size:>11}  {randomness}{soup:>6}  {runs:>9}  {mean}")
     };
-    let mut lines =
-        vec![line(["rule", "size", "soup", "runs", &report.quantity.title().to_lowercase()])];
+    let quantity = report.quantity.title().to_lowercase();
+    let mut lines = vec![line(["rule", "size", "synchrony", "noise", "soup", "runs", &quantity])];
     for group in report.means.iter().take(ROWS) {
         let GroupMean { rule, soup, runs, mean, standard_error, .. } = group;
-        let decimals = if report.quantity == Quantity::Density { 5 } else { 1 };
+        let is_density = matches!(report.quantity, Quantity::Density | Quantity::MeanDensity);
+        let decimals = if is_density { 5 } else { 1 };
+        let [synchrony, noise] = [group.synchrony, group.noise].map(|value| value.to_string());
         let soup = soup.map_or(String::new(), |soup| soup.to_string());
         let error = standard_error.map_or(String::new(), |error| format!(" ± {error:.decimals$}"));
         let mean = format!("{mean:.decimals$}{error}");
-        lines.push(line([rule, &group.size(), &soup, &grouped(*runs), &mean]));
+        lines.push(line([rule, &group.size(), &synchrony, &noise, &soup, &grouped(*runs), &mean]));
     }
     if let more @ 1.. = report.means.len().saturating_sub(ROWS) {
         let more = count_with_noun(more as u64, "more line");

@@ -26,6 +26,7 @@ mod neighbourhood;
 mod parse;
 mod print;
 mod randomness;
+mod range;
 mod rule_pair;
 mod table;
 mod transitions;

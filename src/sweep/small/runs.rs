@@ -28,13 +28,15 @@ pub(in crate::sweep) struct SmallRuns {
     limit: Option<Limit>,
     until: Option<Until>,
     max_population: Option<u64>,
+    is_averaged: bool,
     canceller: Canceller,
 }
 
 impl SmallRuns {
     pub fn new(plan: Arc<SweepPlan>, options: &SweepOptions, canceller: Canceller) -> Self {
         let SweepOptions { limit, until, max_population, .. } = *options;
-        Self { plan, engine: options.engine.clone(), limit, until, max_population, canceller }
+        let (engine, is_averaged) = (options.engine.clone(), options.average_from.is_some());
+        Self { plan, engine, limit, until, max_population, is_averaged, canceller }
     }
 
     /// The last generation of a run that starts at generation 0.
@@ -49,7 +51,8 @@ impl SmallRuns {
             (self.engine.engine, &self.engine.adapter),
             (EngineKind::Auto | EngineKind::Gpu, _) | (EngineKind::Cpu, None)
         );
-        let needs_populations = self.until == Some(Until::Settled) || self.max_population.is_some();
+        let needs_populations =
+            self.until == Some(Until::Settled) || self.max_population.is_some() || self.is_averaged;
         if !takes_any_engine || needs_populations || setup.generation != 0 {
             return Ok(None);
         }

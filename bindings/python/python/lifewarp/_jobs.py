@@ -60,13 +60,17 @@ def sweep(
     size: int | Iterable[SizeLike] = 1024,
     *,
     rule: str | Iterable[str] = "B3/S23",
+    synchrony: float | Iterable[float] | None = None,
+    noise: float | Iterable[float] | None = None,
     topology: str | None = None,
     b0: str | None = None,
     generations: int | None = None,
     until: str | None = None,
     max_population: int | None = None,
+    average_from: int | None = None,
     csv: FileName | None = None,
     plot: FileName | None = None,
+    log: str | None = None,
     mean: str | None = None,
     engine: str = "auto",
     adapter: str | None = None,
@@ -74,8 +78,12 @@ def sweep(
 ) -> list[dict[str, Any]]:
     """A row for each combination, with the columns of `lifewarp sweep --csv`.
 
-    Each of `soup`, `seed`, `size` and `rule` is one value or several. So one grid that is not
-    square is `size=[(width, height)]`. The result can be given to `pandas.DataFrame`.
+    Each of `soup`, `seed`, `size`, `rule`, `synchrony` and `noise` is one value or several. So one
+    grid that is not square is `size=[(width, height)]`. The rule "B3/S23..B36/S238" stands for all
+    the Life-like rules between those two. The result can be given to `pandas.DataFrame`.
+
+    `average_from` gives each row the `mean_density` over the generations after that one. `plot` is
+    an .svg or a .png, and `log` makes its axes logarithmic: "x", "y" or "xy".
     """
     seeds = [count(one, "a seed") for one in _listed(seed, "seed")]
     job = {
@@ -83,6 +91,10 @@ def sweep(
         "seeds": _as_ranges(seeds),
         "sizes": [size_of(one) for one in _listed(size, "size")],
         "rules": _listed(rule, "rule"),
+        "synchronies": [] if synchrony is None else _listed(synchrony, "synchrony"),
+        "noises": [] if noise is None else _listed(noise, "noise"),
+        "average_from": None if average_from is None else count(average_from, "a generation"),
+        "log": log,
         "topology": topology,
         "b0": b0,
         "generations": None if generations is None else count(generations, "a limit"),

@@ -22,6 +22,10 @@ class Simulation:
 
     `b0` is how a rule with B0 runs on a finite grid: "literal", or "relative" to the background as
     in Golly. The default is relative for a pattern that names such a rule, and otherwise literal.
+
+    In each generation a cell follows the rule with the probability `synchrony`, and otherwise stays
+    as it is. Then it flips with the probability `noise`, which needs a finite grid. `seed` decides
+    those chances. The defaults are the pattern's own, or else 1, 0 and 0.
     """
 
     def __init__(
@@ -33,11 +37,15 @@ class Simulation:
         topology: str | None = None,
         at: tuple[int, int] | None = None,
         b0: str | None = None,
+        synchrony: float | None = None,
+        noise: float | None = None,
+        seed: int | None = None,
         engine: str = "auto",
         adapter: str | None = None,
         threads: int | None = None,
     ) -> None:
         start = start_of(pattern, rule, size, topology, at, b0)
+        start = start.randomised(synchrony, noise, None if seed is None else count(seed, "a seed"))
         self._begin(start, Engine(engine, adapter, threads))
 
     def _begin(self, start: _native.Start, engine: Engine) -> None:
@@ -54,12 +62,18 @@ class Simulation:
         rule: str | None = None,
         topology: str | None = None,
         b0: str | None = None,
+        synchrony: float | None = None,
+        noise: float | None = None,
         engine: str = "auto",
         adapter: str | None = None,
         threads: int | None = None,
     ) -> "Simulation":
-        """The same cells as `lifewarp run --soup`. `size` is (width, height)."""
+        """The same cells as `lifewarp run --soup`. `size` is (width, height).
+
+        `seed` chooses the soup, and seeds the synchrony and the noise too.
+        """
         start = _native.Start.soup(probability, count(seed, "a seed"))
+        start = start.randomised(synchrony, noise, None)
         life = cls.__new__(cls)
         life._begin(
             start.placed(rule, size_of(size), topology, None, b0), Engine(engine, adapter, threads)
@@ -123,6 +137,24 @@ class Simulation:
         return self._life.b0()
 
     @property
+    def synchrony(self) -> float:
+        """The probability that a cell follows the rule in a generation."""
+        randomness = self._life.randomness()
+        return randomness[0] if randomness else 1.0
+
+    @property
+    def noise(self) -> float:
+        """The probability that a cell flips at the end of a generation."""
+        randomness = self._life.randomness()
+        return randomness[1] if randomness else 0.0
+
+    @property
+    def seed(self) -> int | None:
+        """The seed of the synchrony and the noise, or None if there is neither."""
+        randomness = self._life.randomness()
+        return randomness[2] if randomness else None
+
+    @property
     def topology(self) -> str:
         """Such as "torus", "bounded" or "infinite"."""
         return self._life.topology()
@@ -147,6 +179,22 @@ class Simulation:
     def set_cell(self, x: int, y: int, state: int = 1) -> None:
         """Sets the cell in column x of row y. State 0 is dead."""
         self._life.set_cell(x, y, state)
+
+    def flip(self, x: int, y: int) -> None:
+        """Kills the cell in column x of row y, or brings it to life if it is dead."""
+        self._life.flip(x, y)
+
+    def copy(self) -> "Simulation":
+        """An independent simulation of this generation.
+
+        It has the same seed, so under synchrony or noise both get the same random bits.
+        """
+        other = type(self).__new__(type(self))
+        vars(other).update(vars(self), _life=self._life.copy())
+        return other
+
+    def __copy__(self) -> "Simulation":
+        return self.copy()
 
     def save(self, path: FileName) -> None:
         """Saves the current generation as the name's extension says, as `lifewarp run -o` does."""
