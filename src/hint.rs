@@ -30,6 +30,7 @@ pub(crate) enum Hint {
     WaitUntilSettled,
     SayWhichAreLive,
     KeepInterval,
+    LimitPopulation,
 }
 
 impl Hint {
@@ -58,6 +59,7 @@ impl Hint {
             Self::WaitUntilSettled => "the condition \"settled\" stops on such a pattern",
             Self::SayWhichAreLive => "a .pbm or .npy leaves no doubt",
             Self::KeepInterval => "keep the interval that it was made with, or name another file",
+            Self::LimitPopulation => "to search it anyway, give a limit on the population",
         }
     }
 }

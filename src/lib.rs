@@ -104,7 +104,10 @@ pub use render::plot::LogAxes;
 pub use render::{Colouring, Fit, PictureOptions, Scale, Theme};
 pub use run::{Coverage, Limit, Measure, Notice, Progress, Run, RunOptions, Summary};
 #[cfg(not(target_family = "wasm"))]
-pub use search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch};
+pub use search::{
+    Match, MergeReport, Methuselah, SearchNews, SearchOptions, SearchReport, SearchRow, SoupSearch,
+    StartSource, merge,
+};
 pub use simulation::{Count, Fate, Outcome, Simulation, Start, Until};
 #[cfg(not(target_family = "wasm"))]
 pub use sweep::{Quantity, Sweep, SweepOptions, SweepReport, SweepRow};

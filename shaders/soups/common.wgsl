@@ -16,6 +16,7 @@
 //   step      advances the awake places, 30 times
 //   inspect   ends the soups that have settled, finds the ships that have escaped, and selects the
 //             tiles that have something to count or clear
+//   limit     gives up the soups that have too many cells, if the search has such a limit
 //   envelope  marks the cells there that were live in any of the last five generations
 //   count     finds the clusters in those envelopes, and counts them
 //   erase     removes what was counted, and frees tiles
@@ -57,6 +58,8 @@ struct Slot {
     // For each heading, the diagonal from which on cells are counted and erased in this round.
     cuts: array<u32, 4>,
     is_given_up: atomic<u32>,
+    // The cells of the ships that have been erased. Only limit.wgsl counts them.
+    escaped_cells: u32,
     // How often each of the common clusters was found, in 16 bits each.
     counts: array<atomic<u32>, COMMON_IDS / 2u>,
 }
@@ -104,14 +107,36 @@ struct SearchState {
 // Soups with consecutive serial numbers and ids.
 struct Batch {
     length: u32,
-    // The number in the first soup's id, in groups of eight decimal digits, the lowest first.
+    // The number in the first soup's id, in groups of eight decimal digits, the lowest first. For
+    // collisions, the first one's row of the table, and how often that row has been used before.
     first: array<u32, 3>,
+}
+
+// How to make collisions. `Collisions` in src/search/source/collisions/ explains the method.
+struct Collisions {
+    // The table is at the start of `data`, with three words in each row.
+    rows: u32,
+    gliders_in_table: u32,
+    gliders: u32,
+    // Where extra gliders are aimed, as x, y, width and height; and how much later they may arrive.
+    aim: array<i32, 4>,
+    extra_delays: u32,
+    // The target's bounding box, in the same form. Its width is 0 if there is no target.
+    target_box: array<i32, 4>,
+    // For each phase of the target, where its segments begin in `data`; and then where the last end.
+    target_phases: array<u32, MAX_TARGET_PERIOD + 1u>,
+    // The cells of each shape of glider, with (x, y) of its frame in bit `4 * y + x`.
+    shapes: array<u32, 16>,
+    // For a shape, and for each offset of up to five cells, a bit for each shape that would share a
+    // neighbour with it from there.
+    near: array<u32, 16 * 11 * 11>,
 }
 
 // What the host uploads. It must match `Input` in src/search/gpu/input.rs.
 struct Input {
     // The serial number after the last batch's.
     end_of_serials: u32,
+    max_population: u32,
     root_length: u32,
     // The text with which every id begins, one byte in each word.
     root: array<u32, MAX_ROOT_LENGTH>,
@@ -121,6 +146,9 @@ struct Input {
     images: array<u32, 256 * 8>,
     // A ring, indexed by `serial / BATCH`.
     batches: array<Batch, MAX_BATCHES>,
+    collisions: Collisions,
+    // The table of collisions and their target, or else a ring of listed starts.
+    data: array<u32>,
 }
 
 // The results, whose format src/search/gpu/log.rs describes.

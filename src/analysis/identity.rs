@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::format::checkpoint::as_text;
 use crate::life::Rule;
@@ -11,7 +11,7 @@ use crate::numbers::{count_with_noun, grouped};
 use crate::objects::{common_name, in_words, with_article};
 
 /// The kind of an [`Identity`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {

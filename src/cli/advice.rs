@@ -42,6 +42,9 @@ fn flags(hint: Hint) -> &'static str {
         Hint::WaitUntilSettled => "--until settled stops on such a pattern",
         Hint::SayWhichAreLive => "--ink dark or --ink bright says which are",
         Hint::KeepInterval => "give the --every that it was made with, or name another file",
+        Hint::LimitPopulation => {
+            "to search it anyway, add --max-population 5000, and whatever outgrows that is listed as unresolved"
+        }
     }
 }
 

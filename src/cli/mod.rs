@@ -77,8 +77,10 @@ enum Invocation {
     Sweep(sweep::Args),
     /// Say what a pattern is, or what it leaves
     Identify(identify::Args),
-    /// Run random soups as apgsearch does, and count every object that they leave
-    Search(search::Args),
+    /// Run random soups, a list of patterns or glider collisions, and count the objects that they leave
+    Search(Box<search::Args>),
+    /// Add up the hauls and checkpoints of several searches
+    Merge(search::merge::Args),
     /// Show generations in the terminal
     Term(term::Args),
     /// Play the prompted 5x5 game
@@ -149,6 +151,7 @@ fn dispatch(command: Invocation) -> Result<Ending> {
         Invocation::Sweep(args) => sweep::run(&args),
         Invocation::Identify(args) => identify::run(&args),
         Invocation::Search(args) => search::run(&args),
+        Invocation::Merge(args) => search::merge::run(&args),
         Invocation::Term(args) => term::run(&args),
         Invocation::Console(args) => console::run(&args),
         Invocation::Convert(args) => convert::run(&args),

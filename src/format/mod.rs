@@ -27,6 +27,7 @@ mod detect;
 mod forum;
 mod freeform;
 mod life;
+pub(crate) mod list;
 mod macrocell;
 mod mcell;
 mod plaintext;
@@ -57,6 +58,7 @@ pub(crate) use reader::{LivePixels, ReadOptions};
 use rules::Finder;
 pub use saving::Format;
 pub(crate) use saving::save;
+pub(crate) use scanner::whole_text;
 pub(crate) use writer::{Export, Source};
 
 use crate::error::{Error, Result, printable};

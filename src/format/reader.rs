@@ -108,8 +108,18 @@ impl<'a> Reader<'a> {
         options: ReadOptions,
         finder: Finder<'a>,
     ) -> Result<Self> {
-        Ok(Self {
-            text: Scanner::new(input).map_err(Error::reading(name.as_ref()))?,
+        let text = Scanner::new(input).map_err(Error::reading(name.as_ref()))?;
+        Ok(Self::of_scanner(text, name, options, finder))
+    }
+
+    pub fn of_scanner(
+        text: Scanner<'a>,
+        name: &'a str,
+        options: ReadOptions,
+        finder: Finder<'a>,
+    ) -> Self {
+        Self {
+            text,
             pattern: Pattern::default(),
             name,
             options,
@@ -120,7 +130,7 @@ impl<'a> Reader<'a> {
             comment_bytes: 0,
             budget: MemoryBudget::new(options.max_memory),
             listed: Vec::new(),
-        })
+        }
     }
 
     /// Returns the pattern, given the parser's `outcome`. A failure of the stream itself is

@@ -19,6 +19,8 @@ const CHUNK: u64 = 1 << 18;
 pub(super) const FREE_BYTES: u64 = 64 << 20;
 pub(super) const BYTES_PER_RUN: u64 = 256;
 
+pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
 /// The limit on a line that does not hold cells, such as a comment or a rule.
 const MAX_LINE_LENGTH: usize = 16 << 20;
 
@@ -57,7 +59,7 @@ impl<'a> Scanner<'a> {
     pub fn new(input: &'a mut dyn Read) -> io::Result<Self> {
         let mut magic = Vec::new();
         input.take(2).read_to_end(&mut magic)?;
-        let is_gzip = magic == [0x1f, 0x8b];
+        let is_gzip = magic == GZIP_MAGIC;
         let whole = Cursor::new(magic).chain(input);
         let mut input: Box<dyn Read> = Box::new(whole);
         if os::HAS_EXTRAS {
@@ -67,20 +69,25 @@ impl<'a> Scanner<'a> {
             let mut decoder = DecodeReaderBytesBuilder::new();
             input = Box::new(decoder.utf8_passthru(true).strip_bom(true).build(input));
         }
-        let mut scanner = Self {
-            input,
-            is_gzip,
-            chunk: Vec::new(),
+        let mut scanner = Self { input, is_gzip, ..Self::of_text(Vec::new(), 1) };
+        scanner.refill();
+        Ok(scanner)
+    }
+
+    /// Scans a part of a file that begins on this `line`, and whose lines already end in `\n`.
+    pub fn of_text(text: Vec<u8>, line: u64) -> Self {
+        Self {
+            input: Box::new(io::empty()),
+            is_gzip: false,
+            chunk: text,
             cursor: 0,
-            place: Location { line: 1, column: 1 },
+            place: Location { line, column: 1 },
             counted: 0,
             after_return: false,
             bytes: 0,
             runs: 0,
             failure: None,
-        };
-        scanner.refill();
-        Ok(scanner)
+        }
     }
 
     /// The buffered bytes that have not been consumed. At first this is the start of the text.
@@ -283,7 +290,7 @@ pub(super) fn starts_with_any_case(text: &str, start: &str) -> bool {
 }
 
 /// Reads all of a short text. It stops once it has more than `max_bytes`.
-pub(super) fn whole_text(input: &mut dyn Read, max_bytes: u64) -> io::Result<String> {
+pub(crate) fn whole_text(input: &mut dyn Read, max_bytes: u64) -> io::Result<String> {
     let mut scanner = Scanner::new(input)?;
     let text = scanner.rest(max_bytes);
     if let Some(ScanFailure::Io(error)) = scanner.failure { Err(error) } else { Ok(text) }

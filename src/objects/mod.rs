@@ -33,8 +33,8 @@ pub(crate) use growth::{LinearGrowth, PopulationPeriod, code_by_slope, least_per
 pub(crate) use names::{apgcode_named, common_name, in_words, is_rare, with_article};
 pub(crate) use orbit::Orbit;
 pub(crate) use orientation::Orientation;
+pub(crate) use soups::SoupGenerator;
 pub use soups::Symmetry;
-pub(crate) use soups::{SOUP_SIDE, SoupGenerator, SoupRows};
 
 use crate::life::Rule;
 use crate::life::rule::{BlockTable, Family};

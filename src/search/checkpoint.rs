@@ -1,6 +1,7 @@
 //! A search's checkpoint file: one JSON object, with a version and a checksum.
 
-use std::io::{BufReader, ErrorKind};
+use std::collections::BTreeMap;
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,9 @@ use crate::error::{Error, Result};
 use crate::platform::files::write_atomically;
 
 const FORMAT: &str = "lifewarp search";
-const VERSION: u32 = 1;
+/// Version 2 added the sources other than soups, the objects to find, the limit on the population
+/// and the table. A search that uses none of those is still saved as version 1.
+const VERSION: u32 = 2;
 
 /// All that a search has done. Stored files depend on the fields' serialised names and meanings.
 #[derive(Serialize, Deserialize)]
@@ -25,6 +28,15 @@ pub(super) struct Checkpoint {
     pub haul: Haul,
     /// Identifies the lines written for those soups. It is `None` if none were written.
     pub each: Option<LinesMark>,
+    /// The same for the rows of the table.
+    #[serde(default)]
+    pub table: Option<LinesMark>,
+    /// If the starts are listed, a checksum of the list as far as the haul goes.
+    #[serde(default)]
+    pub list_checksum: u64,
+    /// The RLE of some starts that a report shows, by number. A soup needs none, as its id will do.
+    #[serde(default)]
+    pub patterns: BTreeMap<u64, String>,
 }
 
 /// The file's outer object. The checkpoint stays unparsed text until its checksum has been
@@ -39,6 +51,18 @@ struct Wrapper {
 }
 
 impl Checkpoint {
+    /// A search that has not begun.
+    pub fn new(spec: SearchSpec, first: u64) -> Self {
+        let (haul, patterns) = Default::default();
+        let (each, table) = (Some(LinesMark::default()), Some(LinesMark::default()));
+        Self { spec, first, haul, each, table, list_checksum: 0, patterns }
+    }
+
+    /// The number of the first soup that has not been counted.
+    pub fn next(&self) -> u64 {
+        self.first + self.haul.soups
+    }
+
     /// Returns `None` if the file does not exist or is empty.
     pub fn open(path: &Path) -> Result<Option<Self>> {
         let file = match std::fs::File::open(path) {
@@ -48,13 +72,18 @@ impl Checkpoint {
         if file.metadata().is_ok_and(|found| found.len() == 0) {
             return Ok(None);
         }
+        Self::read(BufReader::new(file), path).map(Some)
+    }
+
+    /// `path` stands for the input in messages.
+    pub fn read(input: impl Read, path: &Path) -> Result<Self> {
         let refusal = |why: &str| {
             Error::input(format!(
                 "{} {why}, and has been left as it is: name another file",
                 path.display()
             ))
         };
-        let wrapper = match serde_json::from_reader::<_, Wrapper>(BufReader::new(file)) {
+        let wrapper = match serde_json::from_reader::<_, Wrapper>(input) {
             Ok(wrapper) if wrapper.format == FORMAT => wrapper,
             _ => return Err(refusal("is no checkpoint of a search, or not a whole one")),
         };
@@ -65,14 +94,20 @@ impl Checkpoint {
         if crc32fast::hash(text.as_bytes()) != wrapper.crc32 {
             return Err(refusal("is damaged"));
         }
-        serde_json::from_str(text).map(Some).map_err(|_| refusal("is damaged"))
+        serde_json::from_str(text).map_err(|_| refusal("is damaged"))
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
         write_atomically(path, |out| {
             let checkpoint = serde_json::value::to_raw_value(self).map_err(std::io::Error::from)?;
             let crc32 = crc32fast::hash(checkpoint.get().as_bytes());
-            let wrapper = Wrapper { format: FORMAT.into(), version: VERSION, crc32, checkpoint };
+            let SearchSpec { source, max_population, find, .. } = &self.spec;
+            let is_plain = source.is_none()
+                && max_population.is_none()
+                && find.is_none()
+                && self.table.is_none();
+            let version = if is_plain { 1 } else { VERSION };
+            let wrapper = Wrapper { format: FORMAT.into(), version, crc32, checkpoint };
             Ok(serde_json::to_writer(out, &wrapper).map_err(std::io::Error::from)?)
         })
     }

@@ -1,33 +1,36 @@
 //! [`SoupSearch`], which takes a search from its options to its report.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::Checkpoint;
 use super::gpu::WorkCounts;
-use super::haul::{BatchResult, Haul, MethuselahCandidate};
+use super::haul::{Haul, MethuselahCandidate};
 use super::lifespans::{LongestLives, RECORDS};
-use super::lines::SoupLines;
 use super::options::SearchOptions;
+use super::outputs::{Outputs, lock_outputs};
 use super::pool::{Backend, WorkerPool};
 use super::ranks::RemotePool;
 use super::report::{Methuselah, SearchNews, SearchReport};
 use super::scheduler::Scheduler;
-use super::shared::Shared;
-use super::spec::SearchConfig;
+use super::setup::Setup;
+use super::shared::{Extras, Shared};
+use super::source::StartBatch;
+use super::table::SearchRow;
 use super::worker::Worker;
 use crate::engine::Cluster;
-use crate::error::{Error, Result, quoted};
-use crate::numbers::count_with_noun;
+use crate::error::{Error, Result};
+use crate::format::list::one_line_rle;
+use crate::life::{Cells, Rule};
 use crate::objects::is_rare;
 use crate::platform::cancel::Canceller;
-use crate::platform::files::write_atomically;
-use crate::platform::fork;
-use crate::platform::lock::FileLock;
-use crate::run::lock_all;
 
-/// Runs apgsearch's soups to their end, and counts every object that they leave.
+/// How many of the cleanest matches a report has.
+const REPORTED_MATCHES: usize = 100;
+/// A report leaves out the RLE of a start with more cells.
+const MAX_SHOWN_CELLS: u64 = 1000;
+
+/// Runs soups, listed patterns or collisions to their end, and counts every object that they leave.
 ///
 /// ```
 /// use std::time::Duration;
@@ -48,99 +51,72 @@ pub struct SoupSearch {
     longest_lives: LongestLives,
     /// The results so far. They are kept in this form even if no checkpoint file is wanted.
     checkpoint: Checkpoint,
-    lines: Option<SoupLines>,
-    /// The number after that of the last soup.
-    end: u64,
+    outputs: Outputs,
+    /// The rows that the caller has not taken yet.
+    rows: Vec<SearchRow>,
     /// How many soups the checkpoint had when this process began.
     resumed_with: u64,
     started: Instant,
     last_saved: Instant,
+    /// The number of the first soup that the checkpoint's file does not have.
+    saved_end: u64,
     news: Vec<SearchNews>,
     failure: Option<Error>,
     canceller: Canceller,
-    /// These keep other processes from writing the same files.
-    _locks: Vec<FileLock>,
 }
 
 impl SoupSearch {
-    /// Checks the options and the files, and refuses a rule in which soups explode.
+    /// Checks the options and the files, and refuses a rule in which soups explode. If the starts are
+    /// listed, it reads the list up to the first that is to be run.
     pub fn new(options: &SearchOptions) -> Result<Self> {
         Self::on_cluster(options, &Cluster::default())
     }
 
     pub(crate) fn on_cluster(options: &SearchOptions, cluster: &Cluster) -> Result<Self> {
-        let end = match options.soups {
-            None => u64::MAX,
-            Some(soups) => options.first.checked_add(soups).ok_or_else(|| {
-                Error::input("the soups' numbers would pass 2^64 - 1: take fewer, or begin lower")
-            })?,
+        let locks = lock_outputs(options)?;
+        let Setup { config, checkpoint, end, feed, notes } = Setup::new(options)?;
+        let extras = Extras {
+            lines: options.each.is_some(),
+            rows: options.csv.is_some() || options.keeps_rows,
+            verify: options.verify,
         };
-        let outputs = options.haul.iter().chain(&options.each).map(|path| path.as_path());
-        let locks = lock_all(outputs, options.checkpoint.as_deref())?;
-
-        let saved = match &options.checkpoint {
-            Some(path) => Checkpoint::open(path)?,
-            None => None,
-        };
-        let root = match (&options.root, &saved) {
-            (Some(root), _) => root.clone(),
-            (None, Some(saved)) => saved.spec.root.clone(),
-            (None, None) => random_root(),
-        };
-        let config = SearchConfig::new(&root, options.symmetry, options.rule)?;
-        let fresh = Checkpoint {
-            spec: config.spec(),
-            first: options.first,
-            haul: Haul::default(),
-            each: Some(Default::default()),
-        };
-        let mut notes = Vec::new();
-        let checkpoint = match saved.zip(options.checkpoint.as_deref()) {
-            Some((saved, path)) => {
-                check_same_search(&saved, &fresh, options, path)?;
-                notes.push(format!(
-                    "going on from {}, after {}",
-                    path.display(),
-                    count_with_noun(saved.haul.soups, "soup")
-                ));
-                saved
-            }
-            None => fresh,
-        };
-
-        let shared =
-            Arc::new(Shared::new(config, &options.engine, options.each.is_some(), options.verify));
-        Worker::new(shared.clone())?.reject_explosive_rule()?;
-        let next = options.first + checkpoint.haul.soups;
-        let share = options.soups.map(|_| (end - next) / cluster.ranks().unwrap_or(1) as u64);
+        let shared = Arc::new(Shared::new(config, &options.engine, extras));
+        Worker::new(shared.clone())?.run_trial_soups()?;
+        let (next, queue) = (checkpoint.next(), shared.config.starts.queue().cloned());
+        // A list is taken to be short until it proves otherwise, so that a few patterns open no GPU.
+        let expected = if queue.is_some() { Some(0) } else { (end < u64::MAX).then(|| end - next) };
+        let share = expected.map(|soups| soups / cluster.ranks().unwrap_or(1) as u64);
         // The other ranks start their GPUs while this one starts its own.
-        let remote = RemotePool::all(cluster, &shared, share);
+        let remote = RemotePool::all(cluster, &shared, share, end);
         let mut backends: Vec<Box<dyn Backend>> =
             vec![Box::new(WorkerPool::new(shared.clone(), share, cluster)?)];
         for mut backend in remote {
             backend.wait_until_ready()?;
             backends.push(Box::new(backend));
         }
+        let scheduler = Scheduler::new(backends, next..end, queue.clone());
+        if let (Some(feed), Some(queue)) = (feed, queue) {
+            feed.start(queue, end)?;
+        }
         let mut longest_lives = LongestLives::new(&shared.config, &options.engine)?;
         for &candidate in &checkpoint.haul.candidates {
-            longest_lives.offer(candidate)?;
+            longest_lives.offer(candidate, None)?;
         }
-        let mark = options.checkpoint.as_ref().and(checkpoint.each);
         Ok(Self {
-            lines: options.each.as_deref().map(|path| SoupLines::open(path, mark)).transpose()?,
+            outputs: Outputs::open(options, &checkpoint, locks)?,
             longest_lives,
-            scheduler: Scheduler::new(backends, next..end),
+            scheduler,
             options: options.clone(),
-            resumed_with: checkpoint.haul.soups,
+            resumed_with: checkpoint.haul.starts(),
             shared,
             checkpoint,
-            end,
+            rows: Vec::new(),
             started: Instant::now(),
             last_saved: Instant::now(),
+            saved_end: next,
             news: notes.into_iter().map(SearchNews::Note).collect(),
             failure: None,
             canceller: Canceller::default(),
-            _locks: locks,
         })
     }
 
@@ -149,13 +125,33 @@ impl SoupSearch {
         self.canceller.clone()
     }
 
-    /// The number of the first soup that has not been counted.
-    fn next(&self) -> u64 {
-        self.checkpoint.first + self.checkpoint.haul.soups
+    /// The rule, which may have come from a pattern.
+    pub(crate) fn rule(&self) -> Rule {
+        self.shared.config.rule
+    }
+
+    /// What to call one start, such as "soup".
+    pub(crate) fn noun(&self) -> &'static str {
+        self.checkpoint.spec.noun()
+    }
+
+    /// How many soups are still to be counted, if that is known.
+    pub(crate) fn soups_left(&self) -> Option<u64> {
+        let end = self.scheduler.end();
+        (end < u64::MAX).then(|| end - self.checkpoint.next())
+    }
+
+    /// The RLE of a start that has been in the news, unless it is a soup or is very large.
+    pub(crate) fn rle_of(&self, id: &str) -> Option<&str> {
+        self.checkpoint.patterns.get(&id.parse().ok()?).map(String::as_str)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.checkpoint.next() >= self.scheduler.end()
     }
 
     fn is_running(&self) -> bool {
-        self.next() < self.end && self.failure.is_none() && !self.canceller.is_cancelled()
+        !self.is_complete() && self.failure.is_none() && !self.canceller.is_cancelled()
     }
 
     /// Collects the threads' results for about `slice`, and returns whether the search goes on.
@@ -175,62 +171,118 @@ impl SoupSearch {
     /// Adds the next batch to the totals, if it arrives within `wait`, and saves a checkpoint if
     /// one is due.
     fn add_next_batch(&mut self, wait: Duration) -> Result<()> {
-        let result = self.scheduler.result_from(self.next(), wait)?;
+        let result = self.scheduler.result_from(self.checkpoint.next(), wait)?;
         let notices = self.scheduler.backends.iter_mut().filter_map(|it| it.take_notice());
         self.news.extend(notices.map(SearchNews::GpuFailed));
-        let Some(BatchResult { haul, lines, .. }) = result else { return Ok(()) };
-        if let Some(file) = &mut self.lines {
-            file.write(&lines)?;
+        // Ctrl-C also ends the program that writes a list, perhaps in the middle of an entry.
+        if let Some(mut result) = result.filter(|_| !self.canceller.is_cancelled()) {
+            self.outputs.append(&result)?;
+            if self.options.keeps_rows {
+                self.rows.append(&mut result.rows);
+            }
+            let batch = self.shared.config.starts.batch(result.soups);
+            self.add_haul(result.haul, &batch)?;
         }
-        let (generator, total) = (&self.shared.config.generator, &mut self.checkpoint.haul);
-        // Only Life has a list of common objects. Under another rule, what the first soups leave
-        // is taken to be common.
-        let knows_common = self.shared.config.rule == Default::default() || total.soups >= 10_000;
-        for (code, occurrences) in &haul.objects {
-            if knows_common
-                && !total.objects.contains_key(code)
-                && is_rare(code)
-                && let Some(&soup) = occurrences.samples.first()
-            {
-                self.news.push(SearchNews::Rare { id: generator.id(soup), apgcode: code.clone() });
+        let has_unsaved = self.outputs.has_checkpoint() && self.checkpoint.next() > self.saved_end;
+        if has_unsaved && self.last_saved.elapsed() >= self.options.checkpoint_every {
+            self.settle_rankings()?;
+            self.outputs.save_checkpoint(&mut self.checkpoint)?;
+            (self.last_saved, self.saved_end) = (Instant::now(), self.checkpoint.next());
+        }
+        match self.shared.config.starts.queue().filter(|_| self.is_complete()) {
+            Some(queue) => queue.take_failure().map_or(Ok(()), Err),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds the haul of the next soups to the totals, and tells of what is new in it.
+    fn add_haul(&mut self, mut haul: Haul, batch: &StartBatch) -> Result<()> {
+        if let Some(queue) = self.shared.config.starts.queue() {
+            for start in queue.remove_before(batch.numbers.end) {
+                self.checkpoint.list_checksum = start.checksum;
+                haul.skipped += u64::from(start.cells.is_err());
+                self.news.extend(start.cells.err().map(SearchNews::Skipped));
             }
         }
-        for &soup in &haul.unresolved {
-            self.news.push(SearchNews::Unresolved(generator.id(soup)));
+        self.tell_of_finds(&haul, batch);
+        let candidates = std::mem::take(&mut haul.candidates);
+        self.checkpoint.haul.merge(haul);
+        if self.checkpoint.haul.matches.len() / 2 > self.options.max_matches {
+            self.checkpoint.haul.matches.keep_cleanest(self.options.max_matches);
         }
         let record = self.longest_lives.record().map(|candidate| candidate.soup);
-        for &candidate in &haul.candidates {
-            self.longest_lives.offer(candidate)?;
+        for candidate in candidates {
+            self.longest_lives.offer(candidate, batch.listed(candidate.soup))?;
         }
-        total.merge(haul);
         if let [candidate] = *self.longest_lives.longest(1)?
             && Some(candidate.soup) != record
         {
+            self.keep_pattern(candidate.soup, self.longest_lives.listed(candidate.soup));
             self.news.push(SearchNews::Record(self.methuselah(candidate)));
         }
-        if self.last_saved.elapsed() >= self.options.checkpoint_every {
-            self.save_checkpoint()?;
-        }
         Ok(())
+    }
+
+    /// Tells of a haul's rare objects and unresolved soups, before it is added to the totals.
+    fn tell_of_finds(&mut self, haul: &Haul, batch: &StartBatch) {
+        let (starts, total) = (self.shared.config.starts.clone(), &self.checkpoint.haul);
+        // Only Life has a list of common objects. Under another rule, what the first soups leave
+        // is taken to be common.
+        let knows_common = self.rule() == Rule::default() || total.soups >= 10_000;
+        let mut firsts = Vec::new();
+        for (code, occurrences) in &haul.objects {
+            if !total.objects.contains_key(code)
+                && let Some(&soup) = occurrences.samples.first()
+            {
+                firsts.push(soup);
+                if knows_common && is_rare(code) {
+                    self.news.push(SearchNews::Rare { id: starts.id(soup), apgcode: code.clone() });
+                }
+            }
+        }
+        firsts.extend(haul.unresolved.first().filter(|_| total.unresolved.is_empty()));
+        // Under a limit on the population, unresolved soups are expected.
+        if self.options.max_population.is_none() {
+            self.news
+                .extend(haul.unresolved.iter().map(|&it| SearchNews::Unresolved(starts.id(it))));
+        }
+        for soup in firsts {
+            self.keep_pattern(soup, batch.listed(soup).cloned());
+        }
+    }
+
+    /// Keeps the RLE of a start that a report may show, unless its id is enough to make it again.
+    fn keep_pattern(&mut self, soup: u64, listed: Option<Arc<Cells>>) {
+        if self.checkpoint.spec.source.is_some()
+            && let Some(cells) = listed.or_else(|| self.shared.config.starts.make(soup))
+            && cells.population() <= MAX_SHOWN_CELLS
+        {
+            self.checkpoint.patterns.insert(soup, one_line_rle(&cells));
+        }
     }
 
     fn methuselah(&self, candidate: MethuselahCandidate) -> Methuselah {
         Methuselah {
-            id: self.shared.config.generator.id(candidate.soup),
+            id: self.shared.config.starts.id(candidate.soup),
             lifespan: candidate.lifespan,
         }
     }
 
-    fn save_checkpoint(&mut self) -> Result<()> {
-        let Some(path) = &self.options.checkpoint else { return Ok(()) };
-        if let Some(lines) = &mut self.lines {
-            lines.sync()?;
+    /// Puts the cleanest matches and the longest lives in the checkpoint, in order.
+    fn settle_rankings(&mut self) -> Result<()> {
+        self.checkpoint.haul.matches.keep_cleanest(self.options.max_matches);
+        let longest = self.longest_lives.longest(RECORDS)?;
+        for candidate in &longest {
+            self.keep_pattern(candidate.soup, self.longest_lives.listed(candidate.soup));
         }
-        self.checkpoint.each = self.lines.as_ref().map(|lines| lines.mark);
-        self.checkpoint.haul.candidates = self.longest_lives.longest(RECORDS)?.to_vec();
-        self.checkpoint.save(path)?;
-        self.last_saved = Instant::now();
+        self.checkpoint.haul.candidates = longest;
         Ok(())
+    }
+
+    /// Returns the rows since the last call, in order, if the options keep them. Calling this now and
+    /// then keeps a long search from holding them all.
+    pub fn take_rows(&mut self) -> Vec<SearchRow> {
+        std::mem::take(&mut self.rows)
     }
 
     /// Returns the messages since the last call. Call it now and then, or they accumulate.
@@ -239,15 +291,14 @@ impl SoupSearch {
     }
 
     /// The report so far. Its `longest_lived` has only the record, as the others are slow to
-    /// measure.
+    /// measure, and it has no `matches`, `patterns` or `rows`.
     pub(crate) fn report(&self) -> SearchReport {
         let Checkpoint { spec, first, haul, .. } = &self.checkpoint;
-        let ids = |soups: &[u64]| {
-            soups.iter().map(|&soup| self.shared.config.generator.id(soup)).collect()
-        };
+        let ids =
+            |soups: &[u64]| soups.iter().map(|&soup| self.shared.config.starts.id(soup)).collect();
         let adapter = self.scheduler.backends.iter().find_map(|backend| backend.adapter());
         SearchReport {
-            soups: haul.soups,
+            soups: haul.starts(),
             objects: haul
                 .objects
                 .iter()
@@ -262,7 +313,7 @@ impl SoupSearch {
                 self.longest_lives.record().map(|candidate| self.methuselah(candidate)),
             ),
             unresolved: ids(&haul.unresolved),
-            soups_per_second: (haul.soups - self.resumed_with) as f64
+            soups_per_second: (haul.starts() - self.resumed_with) as f64
                 / self.started.elapsed().as_secs_f64().max(1e-9),
             engine: if adapter.is_some() { "gpu" } else { "cpu" }.into(),
             adapter,
@@ -272,7 +323,11 @@ impl SoupSearch {
             rule: spec.rule.clone(),
             sent_back: haul.sent_back,
             verified: haul.verified,
-            interrupted: self.next() < self.end,
+            interrupted: !self.is_complete(),
+            source: spec.label(),
+            skipped: haul.skipped,
+            matched: haul.matches.count,
+            ..SearchReport::default()
         }
     }
 
@@ -284,26 +339,20 @@ impl SoupSearch {
     pub fn finish(mut self) -> Result<SearchReport> {
         let mut report = self.report();
         self.shared.canceller.cancel();
-        let measured = self.longest_lives.longest(RECORDS).map(<[MethuselahCandidate]>::to_vec);
-        if let Ok(longest) = &measured {
-            report.longest_lived =
-                longest.iter().map(|&candidate| self.methuselah(candidate)).collect();
-        }
+        let ranked = self.settle_rankings();
+        let Checkpoint { haul, patterns, .. } = &self.checkpoint;
+        let id = |soup| self.shared.config.starts.id(soup);
+        report.longest_lived = haul.candidates.iter().map(|&it| self.methuselah(it)).collect();
+        report.matches = haul.matches.iter(id).take(REPORTED_MATCHES).collect();
+        let firsts = haul.objects.values().filter_map(|it| it.samples.first());
+        let shown =
+            haul.candidates.iter().map(|it| &it.soup).chain(firsts).chain(haul.unresolved.first());
+        report.patterns =
+            shown.filter_map(|soup| Some((id(*soup), patterns.get(soup)?.clone()))).collect();
+        report.rows = self.rows;
         // Each file is saved before any error is returned.
-        let checkpoint_saved = self.save_checkpoint();
-        let haul_saved = match &self.options.haul {
-            Some(path) => write_atomically(path, |out| Ok(report.write_haul(out)?)),
-            None => Ok(()),
-        };
-        let lines_saved = self.lines.take().map_or(Ok(()), SoupLines::close);
-        if let Some(failure) = self.failure.take() {
-            return Err(failure);
-        }
-        measured?;
-        checkpoint_saved?;
-        haul_saved?;
-        lines_saved?;
-        Ok(report)
+        let saved = self.outputs.finish(&mut self.checkpoint, &self.shared.config);
+        self.failure.map_or(Ok(()), Err).and(ranked).and(saved).map(|()| report)
     }
 }
 
@@ -311,39 +360,7 @@ impl std::fmt::Debug for SoupSearch {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("SoupSearch")
             .field("root", &self.checkpoint.spec.root)
-            .field("next", &self.next())
+            .field("next", &self.checkpoint.next())
             .finish_non_exhaustive()
     }
-}
-
-fn random_root() -> String {
-    let mut random = fork::unshared_rng();
-    let letters: String = std::iter::repeat_with(|| random.alphanumeric()).take(12).collect();
-    format!("w_{letters}_")
-}
-
-/// Fails unless the search that was `asked` for can continue from the `saved` one.
-fn check_same_search(
-    saved: &Checkpoint,
-    asked: &Checkpoint,
-    options: &SearchOptions,
-    path: &Path,
-) -> Result<()> {
-    let Checkpoint { spec, first, haul, each } = saved;
-    let why = if *spec != asked.spec || *first != asked.first {
-        format!(
-            "is of another search, in {} and {} from the soup {}: ask for the same",
-            spec.rule,
-            spec.symmetry,
-            quoted(&format!("{}{first}", spec.root))
-        )
-    } else if haul.soups > options.soups.unwrap_or(u64::MAX - first) {
-        format!("already has {}: ask for at least as many", count_with_noun(haul.soups, "soup"))
-    } else if each.is_none() && options.each.is_some() {
-        "has soups whose lines were not written, so their file would have a gap: do without it"
-            .into()
-    } else {
-        return Ok(());
-    };
-    Err(Error::input(format!("{} {why}, or name another checkpoint", path.display())))
 }

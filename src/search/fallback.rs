@@ -1,14 +1,16 @@
 //! Takes one soup's census on a general engine. That is slow, but it works for any soup, and the
 //! kernels are verified against it.
 
-use crate::analysis::{Analyser, Budget, Classification};
+use super::cpu::ROUND;
+use crate::analysis::{Analyser, Budget, Classification, Kind};
 use crate::engine::{EngineKind, Options};
 use crate::error::Result;
-use crate::life::{Rect, Rule};
+use crate::life::{Cells, Point, Rect, Rule};
 use crate::objects::{
     CellList, Classifier, LinearGrowth, ObjectCounts, clusters_over, code_by_slope,
 };
 use crate::platform::cancel::Canceller;
+use crate::settling::Ash;
 use crate::simulation::{InitialCells, ResolvedStart};
 
 /// The most generations that a soup is stepped: twice the longest known life of a 16×16 soup.
@@ -18,10 +20,13 @@ const MAX_GENERATIONS: u64 = 1 << 17;
 const FIRST_CHECK: u64 = 1 << 13;
 /// The most work for one soup, as [`Budget`] counts it.
 const MAX_WORK: u64 = 1_000_000_000;
+/// A large start may take this much work for each of its cells, if that is more.
+const WORK_FOR_A_CELL: u64 = 20_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum SoupFate {
     Settled {
+        kind: Kind,
         lifespan: u64,
         objects: ObjectCounts,
     },
@@ -29,12 +34,28 @@ pub(super) enum SoupFate {
     Grew(ObjectCounts),
     /// It neither settled nor clearly grew within the budget.
     Unresolved,
+    /// Its population passed the limit.
+    Outgrown,
+}
+
+/// The kind of a start that is `ash` from generation `lifespan` on, as `identify` would give it.
+pub(super) fn kind_of(ash: &Ash, lifespan: u64) -> Kind {
+    match ash.displacement(None).filter(|_| lifespan == 0) {
+        None => Kind::Settles,
+        Some(moved) if moved != Point::default() => Kind::Spaceship,
+        Some(_) if ash.period() == 1 => Kind::StillLife,
+        Some(_) => Kind::Oscillator,
+    }
 }
 
 pub(super) struct Fallback {
     rule: Rule,
     pub classifier: Classifier,
     budget: Budget,
+    pub max_population: Option<u64>,
+    /// Whether to allow for what people build and soups do not make: many periods side by side, and
+    /// growth that is regular only for a while.
+    pub is_thorough: bool,
 }
 
 impl Fallback {
@@ -48,24 +69,39 @@ impl Fallback {
                 work: MAX_WORK,
                 canceller,
             },
+            max_population: None,
+            is_thorough: false,
         }
     }
 
     /// Runs `cells` on `engine` until their fate is clear.
-    pub fn run(&mut self, cells: &CellList, engine: EngineKind) -> Result<SoupFate> {
-        let budget = self.budget.clone();
-        let mut analyser = analyser(cells, self.rule, engine, &budget)?;
+    pub fn run(&mut self, cells: &Cells, engine: EngineKind) -> Result<SoupFate> {
+        let work = MAX_WORK.max(cells.population().saturating_mul(WORK_FOR_A_CELL));
+        let budget = Budget { work, ..self.budget.clone() };
+        let mut analyser = analyser(cells.clone(), self.rule, engine, &budget)?;
+        let start_box = cells.bbox().unwrap_or(Rect::cell(Point::default()));
         let (mut tries_left, mut next_check) = (4, FIRST_CHECK);
         loop {
-            let code = match analyser.run_to(next_check, false)? {
+            let Some(found) = self.run_within_limit(&mut analyser, next_check)? else {
+                return Ok(SoupFate::Outgrown);
+            };
+            let code = match found {
                 Classification::Dies { lifespan } => {
-                    return Ok(SoupFate::Settled { lifespan, objects: ObjectCounts::new() });
+                    let (kind, objects) = (Kind::Extinct, ObjectCounts::new());
+                    return Ok(SoupFate::Settled { kind, lifespan, objects });
                 }
                 Classification::Settles { lifespan, ash } => {
                     let objects = ash.objects(&mut self.classifier);
-                    return Ok(SoupFate::Settled { lifespan, objects });
+                    return Ok(SoupFate::Settled {
+                        kind: kind_of(&ash, lifespan),
+                        lifespan,
+                        objects,
+                    });
                 }
                 Classification::Grows(growth) => {
+                    if self.is_thorough && !analyser.keeps_to(&growth)? {
+                        continue;
+                    }
                     // The growing objects may not have left the rest yet, so try again later. After
                     // the last try, the whole soup counts as one.
                     let cells = analyser.cells()?;
@@ -84,7 +120,7 @@ impl Fallback {
                         next_check = 2 * analyser.steps();
                         let cells = analyser.cells()?;
                         let is_replicator =
-                            code.is_some() && self.has_replicating_front(&cells, age)?;
+                            code.is_some() && self.has_replicating_front(&cells, start_box, age)?;
                         if !is_replicator {
                             continue;
                         }
@@ -99,9 +135,37 @@ impl Fallback {
         }
     }
 
+    /// Runs until there is an answer, or for so many `steps` in all. Returns `None` if the population
+    /// is above the limit at the end of some round, which is when the kernels count it.
+    fn run_within_limit(
+        &self,
+        analyser: &mut Analyser<'_>,
+        steps: u64,
+    ) -> Result<Option<Classification>> {
+        let Some(limit) = self.max_population else {
+            return analyser.run_to(steps, self.is_thorough).map(Some);
+        };
+        let round = u64::from(ROUND);
+        loop {
+            let found =
+                analyser.run_to(steps.min(analyser.steps() + 8 * round), self.is_thorough)?;
+            let backward = (1..=analyser.generation()).rev().zip(analyser.populations.iter().rev());
+            let mut counted = backward.filter(|(generation, _)| generation % round == 0);
+            let settles_above_it = matches!(&found, Classification::Settles { ash, .. }
+                if ash.population_at(analyser.generation().next_multiple_of(round)) > limit);
+            if settles_above_it || counted.any(|(_, &population)| population > limit) {
+                return Ok(None);
+            }
+            let is_over = analyser.steps() >= steps || analyser.is_spent();
+            if is_over || !matches!(found, Classification::Unknown) {
+                return Ok(Some(found));
+            }
+        }
+    }
+
     /// Whether `cells` are still unsettled and numerous at an age that few soups reach under a rule
     /// that can be searched.
-    pub fn explodes(&mut self, cells: &CellList) -> Result<bool> {
+    pub fn explodes(&mut self, cells: Cells) -> Result<bool> {
         const LARGE_POPULATION: u64 = 2000;
         let budget =
             Budget { steps: 10_000, work: 10_000 * LARGE_POPULATION, ..self.budget.clone() };
@@ -120,7 +184,7 @@ impl Fallback {
     ) -> Result<Option<ObjectCounts>> {
         let (mut codes, mut rate) = (ObjectCounts::new(), 0.0);
         for part in active_parts(cells, &mut self.classifier) {
-            match analyser(&part, self.rule, EngineKind::Cpu, &self.budget)?.run(false)? {
+            match analyser(part.to_cells(), self.rule, EngineKind::Cpu, &self.budget)?.run(false)? {
                 Classification::Grows(growth) => {
                     *codes.entry(growth.code()).or_default() += 1;
                     rate += growth.rate();
@@ -134,22 +198,25 @@ impl Fallback {
         Ok(((rate / whole.rate() - 1.0).abs() < 1e-9).then_some(codes))
     }
 
-    /// Whether the farthest active part has travelled faster than c/10, which chaos does not, and when
-    /// run alone neither repeats nor grows regularly. That is how a replicator looks.
-    fn has_replicating_front(&mut self, cells: &CellList, age: u64) -> Result<bool> {
-        let distance =
-            |part: &CellList| part.iter().map(|cell| cell.x.abs().max(cell.y.abs())).max();
+    /// Whether the farthest active part has left the `start` faster than c/10, which chaos does not,
+    /// and when run alone neither repeats nor grows regularly. That is how a replicator looks.
+    fn has_replicating_front(&mut self, cells: &CellList, start: Rect, age: u64) -> Result<bool> {
+        let beyond = |cell: &Point| {
+            let across = (start.x - cell.x).max(cell.x - start.right());
+            across.max(start.y - cell.y).max(cell.y - start.bottom())
+        };
+        let distance = |part: &CellList| part.iter().map(beyond).max();
         let farthest = active_parts(cells, &mut self.classifier).into_iter().max_by_key(distance);
         let Some(front) = farthest.filter(|part| distance(part) > Some(age as i64 / 10)) else {
             return Ok(false);
         };
-        let mut alone = analyser(&front, self.rule, EngineKind::Cpu, &self.budget)?;
+        let mut alone = analyser(front.to_cells(), self.rule, EngineKind::Cpu, &self.budget)?;
         Ok(matches!(alone.run_to(age / 2, false)?, Classification::Unknown))
     }
 }
 
 fn analyser<'a>(
-    cells: &CellList,
+    cells: Cells,
     rule: Rule,
     engine: EngineKind,
     budget: &'a Budget,
@@ -157,11 +224,7 @@ fn analyser<'a>(
     // Short passes have a narrower halo, which suits a few scattered objects.
     let (threads, tuning) = (Some(std::num::NonZeroUsize::MIN), "generations=8".into());
     let options = Options { threads, tuning, ..engine.into() };
-    Analyser::new(
-        ResolvedStart::on_the_plane(InitialCells::list(cells.to_cells()), rule),
-        &options,
-        budget,
-    )
+    Analyser::new(ResolvedStart::on_the_plane(InitialCells::list(cells), rule), &options, budget)
 }
 
 /// The parts of `cells` that are still active: the clusters that do not repeat alone, each with

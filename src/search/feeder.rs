@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gpu::{BatchOutput, GpuSoupSearch, Progress, WorkCounts};
 use super::shared::Shared;
+use super::source::SourceSpec;
+use super::spec::SearchConfig;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -68,14 +70,18 @@ impl GpuFeeder {
 
 /// Whether the GPU finds what the CPU does in a few soups, in the buffers that the search will use.
 fn passes_known_answer_test(search: &mut GpuSoupSearch, shared: &Arc<Shared>) -> Result<bool> {
-    let soups = TEST_SOUPS.min(search.batch_size());
-    search.add_batch(0..soups);
+    let batch = shared.config.starts.test_batch(TEST_SOUPS.min(search.batch_size()));
+    search.add_batch(&batch);
     while !shared.canceller.is_cancelled() {
         if let Some(output) = search.advance(&shared.cluster_cache)?.batches.pop() {
-            // Broken kernels may just give up every soup. Under Life, sound ones seldom give up any.
-            let is_life = shared.config.rule == Rule::default();
-            let fewest = if is_life { soups / 2 } else { 0 };
-            let agreed = Worker::new(shared.clone())?.compare(&output);
+            // Broken kernels may just give up every soup. Under Life, sound ones seldom give up any,
+            // unless they have a limit on the population or a target of a long period.
+            let SearchConfig { rule, spec, .. } = &shared.config;
+            let has_target =
+                matches!(spec.source, Some(SourceSpec::Gliders { target: Some(_), .. }));
+            let is_easy = *rule == Rule::default() && spec.max_population.is_none() && !has_target;
+            let fewest = if is_easy { batch.numbers.end / 2 } else { 0 };
+            let agreed = Worker::new(shared.clone())?.compare(&batch, &output);
             return Ok(agreed.is_some_and(|agreed| agreed >= fewest));
         }
     }
@@ -90,7 +96,7 @@ impl BatchDevice for GpuFeeder {
         while search.has_room()
             && let Some(soups) = backlog.borrow(search.is_idle(), |_| search.batch_size())
         {
-            search.add_batch(soups);
+            search.add_batch(&self.shared.config.starts.batch(soups));
         }
         if search.is_idle() {
             return Ok(0);
@@ -108,15 +114,19 @@ impl BatchDevice for GpuFeeder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::spec::SearchConfig;
+    use crate::search::shared::Extras;
+    use crate::search::spec::SearchSpec;
 
     #[test]
     fn the_rest_of_a_batch_that_a_core_took_soups_from_is_counted_on_the_gpu() {
-        let config = SearchConfig::new("part", Default::default(), Rule::default()).unwrap();
-        let shared = Arc::new(Shared::new(config, &Default::default(), true, false));
+        let (root, symmetry, rule) = ("part".into(), "C1".into(), "B3/S23".into());
+        let spec = SearchSpec { root, symmetry, rule, ..Default::default() };
+        let config = SearchConfig::new(spec, Rule::default(), u64::MAX).unwrap();
+        let extras = Extras { lines: true, ..Default::default() };
+        let shared = Arc::new(Shared::new(config, &Default::default(), extras));
         let gpu = Gpu::open(crate::gpu::find(None, 0).unwrap()).unwrap();
         let mut search = GpuSoupSearch::new(gpu, &shared).unwrap();
-        search.add_batch(100..120);
+        search.add_batch(&shared.config.starts.batch(100..120));
         let mut outputs = Vec::new();
         while outputs.is_empty() {
             outputs = search.advance(&shared.cluster_cache).unwrap().batches;

@@ -5,14 +5,20 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::matches::MatchList;
+use super::table::SearchRow;
+
 /// How many sample soups are kept for each kind of object.
-const SAMPLES: usize = 10;
+pub(super) const SAMPLES: usize = 10;
 
 /// Checkpoints store this, so the fields keep their serialised names and meanings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Haul {
-    /// How many soups it covers.
+    /// How many numbers it covers: those of its soups, and those that were skipped.
     pub soups: u64,
+    /// How many entries of a list could not be run.
+    #[serde(default)]
+    pub skipped: u64,
     /// By apgcode.
     pub objects: BTreeMap<String, Occurrences>,
     /// The soups that may be among the longest lived.
@@ -24,6 +30,9 @@ pub(super) struct Haul {
     pub sent_back: u64,
     /// How many soups were checked against the reference engine.
     pub verified: u64,
+    /// The soups that left an object that the search is to find.
+    #[serde(default)]
+    pub matches: MatchList,
 }
 
 /// How often one kind of object occurred, and where.
@@ -62,10 +71,17 @@ pub(super) struct MethuselahCandidate {
 }
 
 impl Haul {
+    /// How many soups were run.
+    pub fn starts(&self) -> u64 {
+        self.soups - self.skipped
+    }
+
     /// Adds the haul of the next soups, except its `candidates`, which the caller must rank one by
     /// one.
     pub fn merge(&mut self, later: Self) {
         self.soups += later.soups;
+        self.skipped += later.skipped;
+        self.matches.merge(later.matches);
         for (code, occurrences) in later.objects {
             self.objects.entry(code).or_default().merge(&occurrences);
         }
@@ -82,11 +98,15 @@ pub(super) struct BatchResult {
     pub haul: Haul,
     /// A line for each soup, if those are wanted.
     pub lines: String,
+    /// A row for each soup, if those are wanted.
+    pub rows: Vec<SearchRow>,
 }
 
 impl BatchResult {
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.lines.len() + 200 * self.haul.objects.len() + size_of_val(&self.haul.candidates[..])
+        let rows: usize = self.rows.iter().map(|row| 600 + row.rle.len()).sum();
+        let haul = 200 * self.haul.objects.len() + size_of_val(&self.haul.candidates[..]);
+        self.lines.len() + rows + haul + self.haul.matches.bytes()
     }
 }

@@ -1,21 +1,20 @@
 //! Finds the soups that lived longest.
 //!
 //! The kernels give only an upper bound on each lifespan, which may be a few hundred generations
-//! too high. The exact figure takes a hundred times as long, so soups are kept as candidates by
+//! too high. The exact figure takes ten times as long, so soups are kept as candidates by
 //! their bounds, and are measured only when they might be among the longest. No candidate is
 //! dropped until ten soups are known to have outlived it.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
-use super::cpu::{SoupRunner, SoupState};
-use super::fallback::{Fallback, SoupFate};
 use super::haul::MethuselahCandidate;
+use super::lifespan_meter::LifespanMeter;
+use super::source::Starts;
 use super::spec::SearchConfig;
-use crate::engine::{EngineKind, Options};
+use crate::engine::Options;
 use crate::error::Result;
-use crate::life::{Rule, Universe};
-use crate::objects::{Classifier, SoupGenerator};
-use crate::settling::{Effort, Prover};
+use crate::life::Cells;
 
 /// How many of the longest lives are reported.
 pub(super) const RECORDS: usize = 10;
@@ -29,120 +28,116 @@ fn rank(candidate: &MethuselahCandidate) -> (Reverse<u64>, u64) {
     (Reverse(candidate.lifespan), candidate.soup)
 }
 
+#[derive(Clone)]
+struct Entry {
+    candidate: MethuselahCandidate,
+    /// The start, if it is listed and so cannot be made again from its number.
+    listed: Option<Arc<Cells>>,
+}
+
 /// The soups that may be the longest lived. It ignores cancellation, so that an interrupted search
 /// still reports exact lifespans.
 pub(super) struct LongestLives {
     /// Sorted by [`rank`].
-    candidates: Vec<MethuselahCandidate>,
+    entries: Vec<Entry>,
     /// The tenth longest of the exact lifespans. A soup must outrank it to be a candidate.
     cutoff: Option<MethuselahCandidate>,
-    generator: SoupGenerator,
-    rule: Rule,
-    runner: SoupRunner,
-    fallback: Fallback,
-    prover: Prover,
+    starts: Starts,
+    pub meter: LifespanMeter,
 }
 
 impl LongestLives {
     pub fn new(config: &SearchConfig, options: &Options) -> Result<Self> {
-        Ok(Self {
-            candidates: Vec::new(),
-            cutoff: None,
-            generator: config.generator.clone(),
-            rule: config.rule,
-            runner: SoupRunner::new(config.rule, options)?,
-            fallback: Fallback::new(config.rule, Classifier::new(config.table), Default::default()),
-            prover: Prover::new(Universe::INFINITE, config.rule.into(), Default::default()),
-        })
+        let meter = LifespanMeter::new(config, options)?;
+        Ok(Self { entries: Vec::new(), cutoff: None, starts: config.starts.clone(), meter })
     }
 
-    /// Considers a soup, and returns whether it may be one of the longest lived.
-    pub fn offer(&mut self, candidate: MethuselahCandidate) -> Result<bool> {
-        if self.is_ruled_out(candidate) {
+    /// Considers a soup, and returns whether it may be one of the longest lived. A `listed` start
+    /// must be given, unless its lifespan is exact.
+    pub fn offer(
+        &mut self,
+        candidate: MethuselahCandidate,
+        listed: Option<&Arc<Cells>>,
+    ) -> Result<bool> {
+        if self.is_ruled_out(candidate, listed) {
             return Ok(false);
         }
-        self.insert(candidate);
-        if self.candidates.len() > MAX_CANDIDATES {
+        self.insert(Entry { candidate, listed: listed.cloned() });
+        if self.entries.len() > MAX_CANDIDATES {
             self.longest(RECORDS)?;
-            self.candidates.truncate(RECORDS);
+            self.entries.truncate(RECORDS);
         }
         Ok(true)
     }
 
     /// The `count` longest lives so far, measured exactly. `count` must be at most [`RECORDS`].
-    pub fn longest(&mut self, count: usize) -> Result<&[MethuselahCandidate]> {
-        while let Some(index) = self.candidates.iter().take(count).position(|it| !it.is_exact) {
-            let candidate = self.candidates[index];
-            if self.is_ruled_out(candidate) {
-                self.candidates.remove(index);
-                continue;
+    pub fn longest(&mut self, count: usize) -> Result<Vec<MethuselahCandidate>> {
+        while let Some(index) =
+            self.entries.iter().take(count).position(|it| !it.candidate.is_exact)
+        {
+            let Entry { candidate, listed } = self.entries.remove(index);
+            if !self.is_ruled_out(candidate, listed.as_ref()) {
+                let cells = self.cells(candidate.soup, listed.as_ref());
+                let lifespan = self.meter.measure(&cells)?.map_or(0, |(_, lifespan)| lifespan);
+                let candidate = MethuselahCandidate { lifespan, is_exact: true, ..candidate };
+                self.insert(Entry { candidate, listed });
             }
-            let lifespan = self.measure(candidate)?;
-            self.candidates.remove(index);
-            self.insert(MethuselahCandidate { lifespan, is_exact: true, ..candidate });
         }
-        Ok(&self.candidates[..count.min(self.candidates.len())])
+        Ok(self.entries.iter().take(count).map(|entry| entry.candidate).collect())
     }
 
     /// The longest life, as of the last call of [`Self::longest`].
     pub fn record(&self) -> Option<MethuselahCandidate> {
-        self.candidates.iter().copied().find(|candidate| candidate.is_exact)
+        self.exact().next()
     }
 
-    fn insert(&mut self, candidate: MethuselahCandidate) {
-        let index = self.candidates.partition_point(|other| rank(other) < rank(&candidate));
-        self.candidates.insert(index, candidate);
-        if candidate.is_exact {
-            self.cutoff = self.candidates.iter().copied().filter(|it| it.is_exact).nth(RECORDS - 1);
+    /// The cells of a candidate that was offered with them.
+    pub fn listed(&self, soup: u64) -> Option<Arc<Cells>> {
+        self.entries.iter().find(|entry| entry.candidate.soup == soup)?.listed.clone()
+    }
+
+    fn exact(&self) -> impl Iterator<Item = MethuselahCandidate> {
+        self.entries.iter().map(|entry| entry.candidate).filter(|candidate| candidate.is_exact)
+    }
+
+    fn cells(&self, soup: u64, listed: Option<&Arc<Cells>>) -> Arc<Cells> {
+        listed.cloned().or_else(|| self.starts.make(soup)).unwrap_or_default()
+    }
+
+    fn insert(&mut self, entry: Entry) {
+        let candidate = entry.candidate;
+        let index = self.entries.partition_point(|other| rank(&other.candidate) < rank(&candidate));
+        self.entries.insert(index, entry);
+        if !candidate.is_exact {
+            return;
+        }
+        let cutoff = self.exact().nth(RECORDS - 1);
+        self.cutoff = cutoff;
+        if let Some(cutoff) = cutoff {
+            let kept =
+                self.entries.partition_point(|other| rank(&other.candidate) <= rank(&cutoff));
+            self.entries.truncate(kept);
         }
     }
 
     /// Whether `candidate` is known not to outrank the cutoff, without measuring it.
-    fn is_ruled_out(&mut self, candidate: MethuselahCandidate) -> bool {
+    fn is_ruled_out(
+        &mut self,
+        candidate: MethuselahCandidate,
+        listed: Option<&Arc<Cells>>,
+    ) -> bool {
         let Some(cutoff) = self.cutoff else { return false };
         if rank(&candidate) > rank(&cutoff) {
             return true;
         }
         // Under a rule whose soups die young, every upper bound is above the cutoff. Checking one
-        // generation, the last at which settling would be too early, is far cheaper than measuring.
+        // generation, the last at which settling would be too early, is cheaper than measuring.
         let too_short = cutoff.lifespan.checked_sub(u64::from(candidate.soup < cutoff.soup));
         !candidate.is_exact
             && candidate.lifespan <= cutoff.lifespan + USUAL_SLACK
-            && too_short.is_some_and(|generation| self.has_settled_by(candidate.soup, generation))
-    }
-
-    /// Whether `soup` has settled by `generation`. It may wrongly say no, but never yes.
-    fn has_settled_by(&mut self, soup: u64, generation: u64) -> bool {
-        let (reached, mut cells) =
-            match self.runner.state_by(&self.generator.soup(soup), generation) {
-                SoupState::Settled => return true,
-                SoupState::GivenUp => return false,
-                SoupState::Running { generation, cells } => (generation, cells),
-            };
-        let Some(table) = self.rule.blocks() else { return false };
-        for _ in reached..generation {
-            cells = cells.stepped(table);
-        }
-        // Hardly any object has a longer period.
-        let effort = Effort::after_a_steady_population(6, 0);
-        let ash = self.prover.prove(&cells.to_cells(), generation, effort);
-        ash.is_some_and(|ash| ash.meeting().is_none())
-    }
-
-    /// The exact lifespan. The CPU kernel runs the soup to shortly before its upper bound, and the
-    /// fallback measures the rest. If the soup had already settled there, it tries again from
-    /// earlier.
-    fn measure(&mut self, candidate: MethuselahCandidate) -> Result<u64> {
-        let soup = self.generator.soup(candidate.soup);
-        for stretch in [480, 960, 2400, u64::MAX] {
-            let latest = candidate.lifespan.saturating_sub(stretch);
-            if let SoupState::Running { generation, cells } = self.runner.state_by(&soup, latest)
-                && let SoupFate::Settled { lifespan: lifespan @ 1.., .. } =
-                    self.fallback.run(&cells, EngineKind::Cpu)?
-            {
-                return Ok(generation + lifespan);
-            }
-        }
-        Ok(0)
+            && too_short.is_some_and(|generation| {
+                let cells = self.cells(candidate.soup, listed);
+                self.meter.has_settled_by(&cells, generation)
+            })
     }
 }

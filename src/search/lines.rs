@@ -1,7 +1,8 @@
-//! The log with a line for each soup: its id, a tab, and the objects that it left.
+//! The logs with a line for each soup: the list of ids and objects, and the [table](super::table).
 
 use std::path::Path;
 
+use super::table::{self, COLUMNS, csv_line};
 use crate::error::{Error, Result};
 use crate::platform::destination::is_stream;
 use crate::platform::log::{Dialect, LogFile, LogMark, LogReader, LogResume};
@@ -17,17 +18,38 @@ pub(super) struct SoupLines {
 pub(super) type LinesMark = LogMark;
 
 impl SoupLines {
-    /// Starts the log, or with a checkpoint's `mark` resumes it after the lines that the mark covers.
+    /// Starts the list, or with a checkpoint's `mark` resumes it after the lines that the mark covers.
+    /// Each line is an id, a tab, and the objects that the soup left.
     pub fn open(path: &Path, mark: Option<LinesMark>) -> Result<Self> {
+        Self::open_with(path, mark, |mark| {
+            // With no header to go by, the checksum tells which dialect the file is in.
+            let resumed = Dialect::ALL.into_iter().rev().map(|dialect| resume(path, dialect, mark));
+            resumed.filter_map(Result::transpose).next().transpose()
+        })
+    }
+
+    /// The same for the table.
+    pub fn open_table(path: &Path, mark: Option<LinesMark>) -> Result<Self> {
+        let mut table = Self::open_with(path, mark, |mark| table::resume(path, mark))?;
+        if table.mark.bytes == 0 {
+            table.write(&(csv_line(COLUMNS) + "\n"))?;
+        }
+        Ok(table)
+    }
+
+    /// `resume` returns `None` if the file does not begin with the lines of the mark.
+    fn open_with(
+        path: &Path,
+        mark: Option<LinesMark>,
+        resume: impl FnOnce(LinesMark) -> Result<Option<LogFile>>,
+    ) -> Result<Self> {
         let mark = mark.unwrap_or_default();
         if mark.bytes == 0 || is_stream(path) {
             return Ok(Self { log: LogFile::create(path)?, mark });
-        }
-        // With no header to go by, the checksum tells which dialect the file is in.
-        for dialect in Dialect::ALL.into_iter().rev().filter(|_| path.exists()) {
-            if let Some(log) = resume(path, dialect, mark)? {
-                return Ok(Self { log, mark });
-            }
+        } else if path.exists()
+            && let Some(log) = resume(mark)?
+        {
+            return Ok(Self { log, mark });
         }
         Err(Error::input(format!(
             "{} does not begin with the lines of the checkpoint's soups, and has been left as it is: give the file that was written with it",

@@ -1,4 +1,5 @@
-//! The soup search: runs random patterns until they settle, and counts the objects that they leave.
+//! The soup search: runs many small patterns until they settle, and counts the objects that they
+//! leave.
 //!
 //! # The method
 //!
@@ -6,6 +7,9 @@
 //! mirrored or rotated into a symmetry. These are apgsearch's soups, so a find can be shared by its
 //! id. A typical soup churns for some hundreds of generations, and leaves *ash*: still lifes,
 //! oscillators, and a few gliders that fly away. The count of each kind of object is the *census*.
+//!
+//! The [`source`] of a search's starts may also be a list, every pattern of some size, or collisions
+//! of gliders. All are run in the same way, and the code calls each of them a soup.
 //!
 //! Rare objects take millions of soups, so each step avoids work that a general engine would do:
 //!
@@ -39,7 +43,9 @@
 //!    [`haul::Haul`].
 //! 4. The `SoupSearch` adds up the hauls in the order of their soups, so a checkpoint never has a
 //!    gap, and the result does not depend on which thread was faster. [`lifespans`] picks out the
-//!    soups that lived longest.
+//!    soups that lived longest, and [`matches`] those that left an object that the user wants.
+//! 5. [`outputs`] writes the files: the [`lines`] and the [`table`] as it goes, and the rest at the
+//!    end. [`merging`] adds up the [`haul_file`]s of several searches.
 
 mod checkpoint;
 mod cluster_cache;
@@ -49,20 +55,33 @@ mod fallback;
 mod feeder;
 mod gpu;
 mod haul;
+mod haul_file;
+mod lifespan_meter;
 mod lifespans;
 mod lines;
+mod matches;
+mod merging;
 mod options;
+mod outputs;
 mod pool;
 mod ranks;
 mod report;
 mod scheduler;
+mod setup;
 mod shared;
+mod source;
 mod spec;
+mod table;
 mod worker;
 
 pub use driver::SoupSearch;
 #[cfg(test)]
 pub(crate) use gpu::{Sizes, Stage};
+pub use matches::Match;
+pub use merging::{MergeReport, merge};
 pub use options::SearchOptions;
 pub(crate) use ranks::follow;
+pub(crate) use report::by_count;
 pub use report::{Methuselah, SearchNews, SearchReport};
+pub use source::StartSource;
+pub use table::SearchRow;

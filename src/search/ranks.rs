@@ -2,8 +2,10 @@
 //!
 //! Every rank has a [`WorkerPool`]. The leader, rank 0, schedules the others' pools like its own,
 //! through a [`RemotePool`] for each. Those ranks run [`follow`], which executes the leader's
-//! [`Command`]s and sends back [`Reply`]s.
+//! [`Command`]s and sends back [`Reply`]s. Only the leader reads a list, and it sends each rank the
+//! starts that it is to run.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,23 +14,42 @@ use serde::{Deserialize, Serialize};
 
 use super::haul::BatchResult;
 use super::pool::{Backend, CPU_BATCH, WorkerPool};
-use super::shared::Shared;
+use super::shared::{Extras, Shared};
+use super::source::{ListedStart, StartQueue};
 use super::spec::{SearchConfig, SearchSpec};
 use super::worker::Worker;
 use crate::engine::{Cluster, Options};
 use crate::error::{Error, Result};
+use crate::format::list::{from_one_line_rle, one_line_rle};
 
 /// How often to look for a message. A blocking receive in MPI would keep a core spinning.
 pub(super) const POLL: Duration = Duration::from_millis(2);
 
 /// The leader sends an `Option<Command>`, where `None` tells the rank to exit.
 ///
-/// A command must stay small enough for MPI to buffer it. Otherwise the leader could block in
-/// sending to a rank that is itself blocked in sending a result.
+/// A command must stay small enough for MPI to buffer it, unless the rank has said that it is
+/// listening. Otherwise the leader could block in sending to a rank that is itself blocked in sending
+/// a result.
 #[derive(Serialize, Deserialize)]
 enum Command {
-    Begin { spec: SearchSpec, soups: Option<u64>, wants_lines: bool, verifies: bool },
+    Begin {
+        spec: SearchSpec,
+        /// The rank's share of the search, if the search has an end.
+        soups: Option<u64>,
+        /// The number after that of the search's last soup.
+        end: u64,
+        extras: Extras,
+    },
     Search(Range<u64>),
+    /// Asks the rank to send nothing but `Listening` until `SearchListed` has come.
+    Listen,
+    SearchListed {
+        first: u64,
+        /// Each start's RLE, unless it is skipped.
+        starts: Vec<Option<String>>,
+        /// The results of all the starts before this one have been added up.
+        counted_end: u64,
+    },
     Stop,
 }
 
@@ -41,7 +62,8 @@ enum Reply {
         notice: Option<String>,
         adapter: Option<String>,
     },
-    Done(BatchResult),
+    Done(Box<BatchResult>),
+    Listening,
     Failed {
         why: String,
         is_miscount: bool,
@@ -57,6 +79,9 @@ pub(super) struct RemotePool {
     is_ready: bool,
     /// The soups that the rank has asked for and not been given.
     wanted: u64,
+    queue: Option<Arc<StartQueue>>,
+    /// The listed starts that it has been given, and that are sent once it listens.
+    unsent: VecDeque<Range<u64>>,
     notice: Option<String>,
     adapter: Option<String>,
 }
@@ -64,14 +89,20 @@ pub(super) struct RemotePool {
 impl RemotePool {
     /// Tells every other rank to start a pool, without waiting for them. Call
     /// [`Self::wait_until_ready`] on each before using it.
-    pub fn all(cluster: &Cluster, shared: &Shared, soups: Option<u64>) -> Vec<Self> {
-        let Shared { wants_lines, verifies, .. } = *shared;
+    pub fn all(cluster: &Cluster, shared: &Shared, soups: Option<u64>, end: u64) -> Vec<Self> {
         let begin = |rank| {
-            let command =
-                Command::Begin { spec: shared.config.spec(), soups, wants_lines, verifies };
-            cluster.send(rank, &Some(command));
-            let cluster = cluster.clone();
-            Self { cluster, rank, is_ready: false, wanted: 0, notice: None, adapter: None }
+            let (spec, extras) = (shared.config.spec.clone(), shared.extras);
+            cluster.send(rank, &Some(Command::Begin { spec, soups, end, extras }));
+            Self {
+                cluster: cluster.clone(),
+                rank,
+                is_ready: false,
+                wanted: 0,
+                queue: shared.config.starts.queue().cloned(),
+                unsent: VecDeque::new(),
+                notice: None,
+                adapter: None,
+            }
         };
         (1..cluster.ranks().unwrap_or(1)).map(begin).collect()
     }
@@ -83,6 +114,13 @@ impl RemotePool {
         }
         Ok(())
     }
+
+    fn send_listed_starts(&mut self) {
+        let (Some(queue), Some(soups)) = (&self.queue, self.unsent.pop_front()) else { return };
+        let (first, counted_end) = (soups.start, queue.first());
+        let starts = queue.cells(soups).iter().map(|it| it.as_deref().map(one_line_rle)).collect();
+        self.cluster.send(self.rank, &Some(Command::SearchListed { first, starts, counted_end }));
+    }
 }
 
 impl Backend for RemotePool {
@@ -92,12 +130,18 @@ impl Backend for RemotePool {
 
     fn submit(&mut self, soups: Range<u64>) {
         self.wanted -= soups.end - soups.start;
-        self.cluster.send(self.rank, &Some(Command::Search(soups)));
+        if self.queue.is_some() {
+            self.unsent.push_back(soups);
+            self.cluster.send(self.rank, &Some(Command::Listen));
+        } else {
+            self.cluster.send(self.rank, &Some(Command::Search(soups)));
+        }
     }
 
     /// It never blocks, and takes note of any status that comes before the result.
     fn receive(&mut self, _wait: Duration) -> Result<Option<BatchResult>> {
-        let from_the_rank = |text: String| format!("rank {}: {text}", self.rank);
+        let rank = self.rank;
+        let from_the_rank = |text: String| format!("rank {rank}: {text}");
         loop {
             match self.cluster.try_receive(self.rank)? {
                 Some(Reply::Status { wanted, notice, adapter }) => {
@@ -105,7 +149,8 @@ impl Backend for RemotePool {
                     self.wanted += wanted;
                     self.notice = notice.map(from_the_rank).or(self.notice.take());
                 }
-                Some(Reply::Done(result)) => return Ok(Some(result)),
+                Some(Reply::Done(result)) => return Ok(Some(*result)),
+                Some(Reply::Listening) => self.send_listed_starts(),
                 Some(Reply::Failed { why, is_miscount: true }) => return Err(Error::miscount(why)),
                 Some(Reply::Failed { why, .. }) => return Err(Error::failed(from_the_rank(why))),
                 Some(Reply::Stopped) | None => return Ok(None),
@@ -139,12 +184,45 @@ impl Drop for RemotePool {
 /// The pool of a rank that is not the leader, and what the leader knows of it.
 struct FollowingPool {
     pool: WorkerPool,
+    queue: Option<Arc<StartQueue>>,
     /// The soups that have been asked for and have not come.
     asked_for: u64,
     adapter: Option<String>,
 }
 
 impl FollowingPool {
+    fn new(shared: Shared, soups: Option<u64>, cluster: &Cluster) -> Result<Self> {
+        let (queue, shared) = (shared.config.starts.queue().cloned(), Arc::new(shared));
+        Worker::new(shared.clone())?.run_trial_soups()?;
+        let pool = WorkerPool::new(shared, soups, cluster)?;
+        Ok(Self { pool, queue, asked_for: 0, adapter: None })
+    }
+
+    fn submit(&mut self, soups: Range<u64>) {
+        self.asked_for -= soups.end - soups.start;
+        self.pool.submit(soups);
+    }
+
+    fn submit_listed(
+        &mut self,
+        first: u64,
+        starts: &[Option<String>],
+        counted_end: u64,
+    ) -> Result<()> {
+        let Some(queue) = &self.queue else { return Ok(()) };
+        queue.remove_before(counted_end);
+        for (number, rle) in (first..).zip(starts) {
+            // The leader reports why a start is skipped, and keeps the checksum.
+            let cells = match rle {
+                Some(rle) => Ok(Arc::new(from_one_line_rle(rle)?)),
+                None => Err(String::new()),
+            };
+            queue.add(number, ListedStart { cells, checksum: 0 });
+        }
+        self.submit(first..first + starts.len() as u64);
+        Ok(())
+    }
+
     /// Waits briefly for a result, and sends the leader any news and then the result.
     fn report(&mut self, cluster: &Cluster) -> Result<()> {
         let result = self.pool.receive(POLL)?;
@@ -156,7 +234,7 @@ impl FollowingPool {
             cluster.send(0, &Reply::Status { wanted, notice, adapter });
         }
         if let Some(result) = result {
-            cluster.send(0, &Reply::Done(result));
+            cluster.send(0, &Reply::Done(result.into()));
         }
         Ok(())
     }
@@ -165,6 +243,8 @@ impl FollowingPool {
 /// The main loop of every rank but the leader. It returns when the leader is done.
 pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
     let mut pool: Option<FollowingPool> = None;
+    // The large commands that the leader may be about to send.
+    let mut awaited = 0;
     let fail = |error: Error| {
         let failure = match error {
             Error::Miscount(why) => Reply::Failed { why: why.to_string(), is_miscount: true },
@@ -175,25 +255,36 @@ pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
     loop {
         match cluster.try_receive::<Option<Command>>(0)? {
             Some(None) => return Ok(()),
-            Some(Some(Command::Begin { spec, soups, wants_lines, verifies })) => {
-                let begun = SearchConfig::from_spec(&spec).and_then(|config| {
-                    let shared = Arc::new(Shared::new(config, options, wants_lines, verifies));
-                    Worker::new(shared.clone())?.reject_explosive_rule()?;
-                    WorkerPool::new(shared, soups, cluster)
+            Some(Some(Command::Begin { spec, soups, end, extras })) => {
+                let begun = spec.rule.parse().and_then(|rule| {
+                    let config = SearchConfig::new(spec, rule, end)?;
+                    FollowingPool::new(Shared::new(config, options, extras), soups, cluster)
                 });
-                let following = |pool| FollowingPool { pool, asked_for: 0, adapter: None };
-                pool = begun.map_err(fail).ok().map(following);
+                pool = begun.map_err(fail).ok();
             }
             Some(Some(Command::Search(soups))) => {
-                if let Some(FollowingPool { pool, asked_for, .. }) = &mut pool {
-                    *asked_for -= soups.end - soups.start;
+                if let Some(pool) = &mut pool {
                     pool.submit(soups);
                 }
             }
+            Some(Some(Command::Listen)) => {
+                awaited += 1;
+                cluster.send(0, &Reply::Listening);
+            }
+            Some(Some(Command::SearchListed { first, starts, counted_end })) => {
+                awaited -= 1;
+                if let Some(Err(error)) =
+                    pool.as_mut().map(|pool| pool.submit_listed(first, &starts, counted_end))
+                {
+                    pool = None;
+                    fail(error);
+                }
+            }
             Some(Some(Command::Stop)) => {
-                pool = None;
+                (pool, awaited) = (None, 0);
                 cluster.send(0, &Reply::Stopped);
             }
+            None if awaited > 0 => std::thread::sleep(POLL / 10),
             None => match pool.as_mut().map(|pool| pool.report(cluster)) {
                 Some(Ok(())) => {}
                 Some(Err(error)) => {

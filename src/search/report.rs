@@ -1,15 +1,17 @@
 //! What a search reports to its caller, during the search and at its end.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
 use serde::Serialize;
+
+use super::matches::Match;
+use super::table::SearchRow;
 
 /// The result of a [`SoupSearch`](crate::SoupSearch). Soups from its checkpoint are included.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct SearchReport {
-    /// How many soups were searched, from the first on.
+    /// How many soups or other starts were searched, from the first on.
     pub soups: u64,
     /// How many objects of each apgcode they left. Of a soup that grows, only the objects that grow
     /// are counted.
@@ -18,7 +20,8 @@ pub struct SearchReport {
     pub samples: BTreeMap<String, Vec<String>>,
     /// The ten soups that took longest to settle, the longest first.
     pub longest_lived: Vec<Methuselah>,
-    /// The ids of the soups that neither settled nor grew within the limit.
+    /// The ids of the soups that neither settled nor grew within the limit, or that had too many
+    /// cells.
     pub unresolved: Vec<String>,
     /// The speed since the search was started or resumed.
     pub soups_per_second: f64,
@@ -40,6 +43,20 @@ pub struct SearchReport {
     pub verified: u64,
     /// Whether the search was cancelled before its end.
     pub interrupted: bool,
+    /// `soups`, `list`, or a word such as `cells-7` or `gliders-3`.
+    pub source: String,
+    /// How many entries of a list could not be run. Each still has its id.
+    pub skipped: u64,
+    /// How many soups were matches.
+    pub matched: u64,
+    /// The hundred cleanest matches, the cleanest first.
+    pub matches: Vec<Match>,
+    /// Unless the starts are soups, the RLE of the longest lived, of the first with each object, and
+    /// of the first that is unresolved, by id. Very large patterns are left out.
+    pub patterns: BTreeMap<String, String>,
+    /// The rows that were kept and have not been taken. Those from before a checkpoint are not here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<SearchRow>,
 }
 
 /// A soup that lived long.
@@ -72,42 +89,13 @@ pub enum SearchNews {
     Record(Methuselah),
     /// The id of a soup that neither settled nor grew within the limit.
     Unresolved(String),
+    /// Why an entry of a list cannot be run, with its line.
+    Skipped(String),
 }
 
-impl SearchReport {
-    /// Each apgcode with its count, the commonest first.
-    pub(crate) fn by_count(&self) -> Vec<(&String, &u64)> {
-        let mut objects: Vec<_> = self.objects.iter().collect();
-        objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        objects
-    }
-
-    /// Writes the census in the text format of apgsearch's hauls.
-    pub(super) fn write_haul(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { root, rule, symmetry, soups, .. } = self;
-        // Catagolue writes B3/S23 as b3s23. A MAP rule is base 64, where case and slashes matter.
-        let rule = if rule.starts_with("MAP") {
-            rule.clone()
-        } else {
-            rule.to_lowercase().replace('/', "")
-        };
-        writeln!(out, "unauthenticated\n@VERSION lifewarp-{}", env!("CARGO_PKG_VERSION"))?;
-        writeln!(
-            out,
-            "@MD5 {:x}\n@ROOT {root}\n@RULE {rule}\n@SYMMETRY {symmetry}",
-            md5::compute(root)
-        )?;
-        writeln!(out, "@NUM_SOUPS {soups}\n@NUM_OBJECTS {}", self.objects.values().sum::<u64>())?;
-        writeln!(out, "\n@CENSUS TABLE")?;
-        for (code, count) in self.by_count() {
-            writeln!(out, "{code} {count}")?;
-        }
-        writeln!(out, "\n@SAMPLE_SOUPIDS")?;
-        for (code, _) in self.by_count() {
-            let numbers: Vec<&str> =
-                self.samples[code].iter().map(|id| &id[root.len()..]).collect();
-            writeln!(out, "{code} {}", numbers.join(" "))?;
-        }
-        Ok(())
-    }
+/// Each apgcode with its count, the commonest first.
+pub(crate) fn by_count(objects: &BTreeMap<String, u64>) -> Vec<(&str, u64)> {
+    let mut objects: Vec<_> = objects.iter().map(|(code, &count)| (code.as_str(), count)).collect();
+    objects.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    objects
 }

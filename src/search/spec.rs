@@ -1,24 +1,54 @@
-//! Which soups are searched, and under what rule.
+//! Which starts are searched, under what rule, and for what.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::gpu::MAX_ROOT_LENGTH;
+use super::matches::Wanted;
+use super::source::{Collisions, SourceSpec, Starts};
 use crate::error::{Error, Result, printable, quoted};
+use crate::format::list::from_one_line_rle;
 use crate::life::Rule;
 use crate::life::rule::BlockTable;
 use crate::objects::{SoupGenerator, Symmetry, table_of};
 
-/// A search's identity as text, which checkpoints store and the leader sends to the other ranks.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// A search's identity, which checkpoints store and the leader sends to the other ranks.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct SearchSpec {
+    /// Empty unless the starts are soups.
     pub root: String,
     pub symmetry: String,
     pub rule: String,
+    /// `None` for soups.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceSpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_population: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub find: Option<Wanted>,
+}
+
+impl SearchSpec {
+    /// A word for the source, such as `soups` or `cells-7`.
+    pub fn label(&self) -> String {
+        self.source.as_ref().map_or("soups".into(), SourceSpec::label)
+    }
+
+    /// What a message calls one start.
+    pub fn noun(&self) -> &'static str {
+        match self.source {
+            None => "soup",
+            Some(SourceSpec::Gliders { .. }) => "collision",
+            Some(_) => "pattern",
+        }
+    }
 }
 
 /// A [`SearchSpec`] that has been parsed and checked.
 pub(super) struct SearchConfig {
-    pub generator: SoupGenerator,
+    pub spec: SearchSpec,
+    pub starts: Starts,
     pub symmetry: Symmetry,
     pub rule: Rule,
     /// The rule's next state for each 3×3 block.
@@ -26,30 +56,34 @@ pub(super) struct SearchConfig {
 }
 
 impl SearchConfig {
-    pub fn new(root: &str, symmetry: Symmetry, rule: Rule) -> Result<Self> {
-        if root.len() > MAX_ROOT_LENGTH || printable(root) != root {
+    /// `rule` is the one that `spec` names. No start will be needed whose number is `end` or more.
+    pub fn new(spec: SearchSpec, rule: Rule, end: u64) -> Result<Self> {
+        let root = &spec.root;
+        if root.len() > MAX_ROOT_LENGTH || printable(root) != *root {
             return Err(Error::input(format!(
                 "{} cannot be a root: that is at most {MAX_ROOT_LENGTH} bytes, with no tab, line end or other control character",
                 quoted(root)
             )));
         }
-        let table = table_of(rule).ok_or_else(|| {
-            Error::input(format!(
-                "a search needs a rule of two states and range 1, without B0, and {rule} is none"
-            ))
-        })?;
-        Ok(Self { generator: SoupGenerator::new(root, symmetry), symmetry, rule, table })
+        let (table, symmetry) = (searchable_table(rule)?, spec.symmetry.parse()?);
+        let starts = match &spec.source {
+            None => Starts::Soups(SoupGenerator::new(root, symmetry).into()),
+            Some(SourceSpec::List { .. } | SourceSpec::Cells(_)) => Starts::Listed(Arc::default()),
+            Some(SourceSpec::Gliders { count, target }) => {
+                let target = target.as_deref().map(from_one_line_rle).transpose()?;
+                let collisions = Collisions::new(*count, target.as_ref(), (rule, table), end)?;
+                Starts::Collisions(collisions.into())
+            }
+        };
+        Ok(Self { spec, starts, symmetry, rule, table })
     }
+}
 
-    pub fn from_spec(spec: &SearchSpec) -> Result<Self> {
-        Self::new(&spec.root, spec.symmetry.parse()?, spec.rule.parse()?)
-    }
-
-    pub fn spec(&self) -> SearchSpec {
-        SearchSpec {
-            root: self.generator.root.clone(),
-            symmetry: self.symmetry.to_string(),
-            rule: self.rule.to_string(),
-        }
-    }
+/// The rule as a table of 3×3 blocks, or an error if it cannot be searched.
+pub(super) fn searchable_table(rule: Rule) -> Result<&'static BlockTable> {
+    table_of(rule).ok_or_else(|| {
+        Error::input(format!(
+            "a search needs a rule of two states and range 1, without B0, and {rule} is none"
+        ))
+    })
 }

@@ -9,16 +9,22 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::cluster_cache::{ClusterBitmap, Lookup, ObjectListId};
-use super::cpu::SoupRunner;
+use super::cpu::{KernelEnd, SoupRunner};
 use super::fallback::{Fallback, SoupFate};
 use super::gpu::{BatchOutput, SoupEvent};
 use super::haul::{BatchResult, Haul, MethuselahCandidate, Occurrences};
 use super::lifespans::LongestLives;
 use super::shared::Shared;
+use super::source::{SourceSpec, StartBatch, soup_cells};
 use super::spec::SearchConfig;
+use super::table::{SearchRow, as_pairs};
+use crate::analysis::Kind;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
-use crate::objects::{Classifier, ObjectCounts, SoupGenerator, SoupRows};
+use crate::format::list::one_line_rle;
+use crate::hint::Hint;
+use crate::life::Cells;
+use crate::objects::{Classifier, ObjectCounts, SoupGenerator};
 use crate::sharing::WorkMeter;
 
 /// The first few soups that a GPU counts in each batch are always run again on the CPU, and compared.
@@ -61,6 +67,19 @@ impl SoupObjects {
     }
 }
 
+/// How a soup ended.
+#[derive(Clone, Copy)]
+enum Ending {
+    /// A kernel found that it had settled by this generation.
+    SettledBy(u64),
+    Settled {
+        kind: Kind,
+        lifespan: u64,
+    },
+    Grew,
+    Unresolved,
+}
+
 pub(super) struct Worker {
     shared: Arc<Shared>,
     runner: SoupRunner,
@@ -78,15 +97,24 @@ pub(super) struct Worker {
     longest_lives: LongestLives,
     /// The current batch's lines, if a line is wanted for each soup.
     lines: String,
+    /// The current batch's rows, if those are wanted.
+    rows: Vec<SearchRow>,
+    /// Whether each cached cluster has an object that the search is to find.
+    is_wanted: FxHashMap<ObjectListId, bool>,
     batches_begun: u32,
+    /// Whether the next soup that settles is checked against the reference engine.
+    verifies_next: bool,
 }
 
 impl Worker {
     pub fn new(shared: Arc<Shared>) -> Result<Self> {
-        let SearchConfig { rule, table, .. } = shared.config;
+        let SearchConfig { rule, table, ref spec, .. } = shared.config;
+        let mut fallback = Fallback::new(rule, Classifier::new(table), shared.canceller.clone());
+        fallback.max_population = spec.max_population;
+        fallback.is_thorough = matches!(spec.source, Some(SourceSpec::List { .. }));
         Ok(Self {
-            runner: SoupRunner::new(rule, &shared.options)?,
-            fallback: Fallback::new(rule, Classifier::new(table), shared.canceller.clone()),
+            runner: SoupRunner::new(rule, spec.max_population, &shared.options)?,
+            fallback,
             longest_lives: LongestLives::new(&shared.config, &shared.options)?,
             shared,
             local_cache: FxHashMap::default(),
@@ -94,45 +122,51 @@ impl Worker {
             occurrences: FxHashMap::default(),
             haul: Haul::default(),
             lines: String::new(),
+            rows: Vec::new(),
+            is_wanted: FxHashMap::default(),
             batches_begun: 0,
+            verifies_next: false,
         })
     }
 
-    /// Runs a few trial soups, and fails if the rule is explosive. This also gives the common
-    /// objects the cache's first ids, which a GPU counts fastest.
-    pub fn reject_explosive_rule(&mut self) -> Result<()> {
+    /// Runs a few soups, and fails if the rule is explosive and the population has no limit. This also
+    /// gives the common objects the cache's first ids, which a GPU counts fastest.
+    pub fn run_trial_soups(&mut self) -> Result<()> {
         const SOUPS: u64 = 32;
         let SearchConfig { rule, symmetry, .. } = self.shared.config;
+        let has_limit = self.shared.config.spec.max_population.is_some();
         let (generator, mut explosions) = (SoupGenerator::new("trial", symmetry), 0);
         for tried in 1..=SOUPS {
-            let soup = generator.soup(tried);
-            if self.run_kernel(&soup).is_none() && self.fallback.explodes(&soup.cells())? {
+            let soup = soup_cells(&generator, tried);
+            let has_settled = matches!(self.run_kernel(&soup), KernelEnd::SettledBy(_));
+            if !has_settled && !has_limit && self.fallback.explodes(soup)? {
                 explosions += 1;
             }
             if explosions == 5 {
-                return Err(Error::input(format!(
-                    "{rule} is explosive: {explosions} of {tried} trial soups went on growing with no end in sight, so there is no ash to count"
-                )));
+                let cause = format!(
+                    "{rule} is explosive, as {explosions} of {tried} trial soups went on growing with no end in sight"
+                );
+                return Err(Error::refusal(cause, Hint::LimitPopulation));
             }
         }
         Ok(())
     }
 
-    /// Counts a new batch, and returns whether a verified search checks its first soup.
-    fn begin_batch(&mut self) -> bool {
+    fn begin_batch(&mut self, soups: Range<u64>) -> StartBatch {
         let is_sampled = self.batches_begun.is_multiple_of(BATCHES_PER_VERIFIED_SOUP);
+        self.verifies_next |= is_sampled && self.shared.extras.verify;
         self.batches_begun = self.batches_begun.wrapping_add(1);
-        is_sampled
+        self.shared.config.starts.batch(soups)
     }
 
     /// Runs a batch on the CPU, and adds each soup to `meter`. If the soups are slow, the result
     /// covers only the first of them. Returns `None` if the search is cancelled.
     pub fn search(&mut self, soups: Range<u64>, meter: &WorkMeter) -> Result<Option<BatchResult>> {
-        let (started, is_sampled) = (Instant::now(), self.begin_batch());
-        for soup in soups.clone() {
-            let candidate = self.run_on_cpu(soup)?;
+        let (started, batch) = (Instant::now(), self.begin_batch(soups.clone()));
+        for soup in soups.clone().filter(|&soup| !batch.is_skipped(soup)) {
+            let ending = self.run_on_cpu(&batch.cells(soup))?;
             meter.add(1);
-            if !self.record(soup, candidate, is_sampled && soup == soups.start)? {
+            if !self.record(&batch, soup, ending)? {
                 return Ok(None);
             } else if started.elapsed() > MAX_BATCH_TIME {
                 return self.take_result(soups.start..soup + 1).map(Some);
@@ -148,23 +182,24 @@ impl Worker {
         soups: Range<u64>,
         output: &BatchOutput,
     ) -> Result<Option<BatchResult>> {
-        let (is_sampled, mut unchecked) = (self.begin_batch(), SPOT_CHECKS);
+        let (batch, mut unchecked) = (self.begin_batch(soups.clone()), SPOT_CHECKS);
         let mut events = output.events().skip_while(|&(soup, _)| soup < soups.start);
         for soup in soups.clone() {
-            let candidate = match self.read_soup(soup, &mut events)? {
+            let ending = match self.read_soup(soup, &mut events)? {
+                _ if batch.is_skipped(soup) => continue,
                 Some(settled_by) => {
                     if unchecked > 0 || output.last_settled == Some(soup) {
-                        self.spot_check(soup)?;
+                        self.spot_check(&batch, soup)?;
                         unchecked = unchecked.saturating_sub(1);
                     }
-                    Some(MethuselahCandidate { soup, lifespan: settled_by.into(), is_exact: false })
+                    Ending::SettledBy(settled_by.into())
                 }
                 None => {
                     self.haul.sent_back += 1;
-                    self.run_on_cpu(soup)?
+                    self.run_on_cpu(&batch.cells(soup))?
                 }
             };
-            if !self.record(soup, candidate, is_sampled && soup == soups.start)? {
+            if !self.record(&batch, soup, ending)? {
                 return Ok(None);
             }
         }
@@ -173,14 +208,14 @@ impl Worker {
 
     /// Compares a GPU's whole batch with the CPU kernel. Returns on how many soups they agree, or
     /// `None` if they differ on any. A soup that either gives up is left out.
-    pub fn compare(&mut self, output: &BatchOutput) -> Option<u64> {
+    pub fn compare(&mut self, batch: &StartBatch, output: &BatchOutput) -> Option<u64> {
         let (mut events, mut agreed) = (output.events(), 0);
         for soup in output.soups.clone() {
             if self.read_soup(soup, &mut events).ok()?.is_none() {
                 continue;
             }
             let from_the_gpu = self.object_counts();
-            if self.run_kernel(&self.shared.config.generator.soup(soup)).is_some() {
+            if let KernelEnd::SettledBy(_) = self.run_kernel(&batch.cells(soup)) {
                 if self.object_counts() != from_the_gpu {
                     return None;
                 }
@@ -221,9 +256,8 @@ impl Worker {
         Err(Error::device("it told of a soup twice, or not at all"))
     }
 
-    /// Runs a soup on the CPU kernel, and fills in `self.found`. Returns a generation by which the
-    /// soup had settled, or `None` if the kernel gave up.
-    fn run_kernel(&mut self, soup: &SoupRows) -> Option<u32> {
+    /// Runs a soup on the CPU kernel, and fills in `self.found`.
+    fn run_kernel(&mut self, soup: &Cells) -> KernelEnd {
         const LOCAL_CACHE_SIZE: usize = 1 << 14;
         let Self { shared, local_cache, found, fallback, .. } = self;
         found.clear();
@@ -242,27 +276,27 @@ impl Worker {
         })
     }
 
-    /// Runs a soup on the CPU kernel or else the fallback, and fills in `self.found`. Returns the
-    /// soup's lifespan if it settles.
-    fn run_on_cpu(&mut self, soup: u64) -> Result<Option<MethuselahCandidate>> {
-        let rows = self.shared.config.generator.soup(soup);
-        if let Some(settled_by) = self.run_kernel(&rows) {
-            return Ok(Some(MethuselahCandidate {
-                soup,
-                lifespan: settled_by.into(),
-                is_exact: false,
-            }));
-        }
-        self.found.clear();
-        match self.fallback.run(&rows.cells(), EngineKind::Cpu)? {
-            SoupFate::Settled { lifespan, objects } => {
-                self.found.others = objects;
-                return Ok(Some(MethuselahCandidate { soup, lifespan, is_exact: true }));
+    /// Runs a soup on the CPU kernel or else the fallback, and fills in `self.found`.
+    fn run_on_cpu(&mut self, soup: &Cells) -> Result<Ending> {
+        let fate = match self.run_kernel(soup) {
+            KernelEnd::SettledBy(generation) => return Ok(Ending::SettledBy(generation.into())),
+            KernelEnd::Outgrown => SoupFate::Outgrown,
+            KernelEnd::Unsettled | KernelEnd::GivenUp => {
+                self.fallback.run(soup, EngineKind::Cpu)?
             }
-            SoupFate::Grew(codes) => self.found.others = codes,
-            SoupFate::Unresolved => self.haul.unresolved.push(soup),
-        }
-        Ok(None)
+        };
+        self.found.clear();
+        Ok(match fate {
+            SoupFate::Settled { kind, lifespan, objects } => {
+                self.found.others = objects;
+                Ending::Settled { kind, lifespan }
+            }
+            SoupFate::Grew(codes) => {
+                self.found.others = codes;
+                Ending::Grew
+            }
+            SoupFate::Unresolved | SoupFate::Outgrown => Ending::Unresolved,
+        })
     }
 
     /// The current soup's objects, by apgcode.
@@ -279,13 +313,13 @@ impl Worker {
     }
 
     /// Fails unless the CPU finds the same objects in `soup` as are in `self.found`.
-    fn spot_check(&mut self, soup: u64) -> Result<()> {
+    fn spot_check(&mut self, batch: &StartBatch, soup: u64) -> Result<()> {
         let from_the_gpu = self.object_counts();
-        self.run_on_cpu(soup)?;
+        self.run_on_cpu(&batch.cells(soup))?;
         if self.object_counts() == from_the_gpu || self.shared.canceller.is_cancelled() {
             return Ok(());
         }
-        let id = self.shared.config.generator.id(soup);
+        let id = self.shared.config.starts.id(soup);
         Err(Error::device(format!(
             "its census of the soup {id} is not the CPU's (any that it gave before were checked only by sample)"
         )))
@@ -293,18 +327,28 @@ impl Worker {
 
     /// Adds the current soup's objects to the batch. Returns false, and adds nothing, if the search
     /// has been cancelled, since the soup may then have been cut short.
-    fn record(
-        &mut self,
-        soup: u64,
-        candidate: Option<MethuselahCandidate>,
-        is_sample: bool,
-    ) -> Result<bool> {
+    fn record(&mut self, batch: &StartBatch, soup: u64, mut ending: Ending) -> Result<bool> {
         #[cfg(feature = "faults")]
         if self.shared.options.tuning.split(',').any(|key| key == "miscount") {
             self.found.cached.pop();
         }
-        if self.shared.verifies && is_sample {
-            self.verify(soup, candidate)?;
+        if self.shared.extras.rows {
+            ending = self.add_row(&batch.cells(soup), soup, ending)?;
+        }
+        let candidate = match ending {
+            Ending::SettledBy(lifespan) => {
+                Some(MethuselahCandidate { soup, lifespan, is_exact: false })
+            }
+            Ending::Settled { lifespan, .. } => {
+                Some(MethuselahCandidate { soup, lifespan, is_exact: true })
+            }
+            Ending::Grew | Ending::Unresolved => None,
+        };
+        // A soup that does not settle is not verified, as its result came from a general engine.
+        if let Some(candidate) = candidate
+            && std::mem::take(&mut self.verifies_next)
+        {
+            self.verify(&batch.cells(soup), candidate)?;
         }
         if self.shared.canceller.is_cancelled() {
             return Ok(false);
@@ -315,46 +359,94 @@ impl Worker {
         for (code, &count) in &self.found.others {
             self.haul.objects.entry(code.clone()).or_default().add(soup, count);
         }
+        if let Ending::Unresolved = ending {
+            self.haul.unresolved.push(soup);
+        }
         if let Some(candidate) = candidate
-            && self.longest_lives.offer(candidate)?
+            && self.longest_lives.offer(candidate, batch.listed(soup))?
         {
             self.haul.candidates.push(candidate);
         }
-        if self.shared.wants_lines {
-            let _ = writeln!(
-                self.lines,
-                "{}\t{}",
-                self.shared.config.generator.id(soup),
-                as_pairs(&self.object_counts())
-            );
+        if self.shared.extras.lines {
+            let (id, pairs) = (self.shared.config.starts.id(soup), as_pairs(&self.object_counts()));
+            let _ = writeln!(self.lines, "{id}\t{pairs}");
         }
+        self.note_if_match(batch, soup, matches!(ending, Ending::Grew));
         Ok(true)
     }
 
-    /// Fails unless the reference engine agrees about the current soup. A soup that does not settle
-    /// is skipped, as its result came from a general engine already.
-    fn verify(&mut self, soup: u64, candidate: Option<MethuselahCandidate>) -> Result<()> {
-        let Some(candidate) = candidate else { return Ok(()) };
-        let (object_counts, generator) = (self.object_counts(), &self.shared.config.generator);
-        let expected =
-            match self.fallback.run(&generator.soup(soup).cells(), EngineKind::Reference)? {
-                SoupFate::Settled { lifespan, objects }
-                    if lifespan <= candidate.lifespan && objects == object_counts =>
-                {
-                    self.haul.verified += 1;
-                    return Ok(());
-                }
-                _ if self.shared.canceller.is_cancelled() => return Ok(()),
-                SoupFate::Settled { lifespan, objects } => {
-                    format!("{} at generation {lifespan}", as_pairs(&objects))
-                }
-                SoupFate::Grew(_) | SoupFate::Unresolved => "that it does not settle".into(),
-            };
+    /// Adds the current soup's row to the batch. Returns its ending, with the exact lifespan.
+    fn add_row(&mut self, cells: &Cells, soup: u64, mut ending: Ending) -> Result<Ending> {
+        let objects = self.object_counts();
+        if let Ending::SettledBy(_) = ending
+            && let Some((kind, lifespan)) = self.longest_lives.meter.measure(cells)?
+        {
+            ending = Ending::Settled { kind, lifespan };
+        }
+        let (kind, lifespan) = match ending {
+            Ending::Settled { kind, lifespan } => (kind, Some(lifespan)),
+            Ending::SettledBy(_) => (Kind::Settles, None),
+            Ending::Grew => (Kind::Growth, None),
+            Ending::Unresolved => (Kind::Unknown, None),
+        };
+        let (id, population) = (self.shared.config.starts.id(soup), cells.population());
+        self.rows.push(SearchRow {
+            id,
+            kind,
+            lifespan,
+            population,
+            objects,
+            rle: one_line_rle(cells),
+        });
+        Ok(ending)
+    }
+
+    /// Adds the current soup to the batch's matches, if it is one.
+    fn note_if_match(&mut self, batch: &StartBatch, soup: u64, grows: bool) {
+        let Some(wanted) = &self.shared.config.spec.find else { return };
+        // Naming every soup's objects would take longer than a GPU takes to find them.
+        let mut is_wanted = |list_id: ObjectListId| {
+            *self.is_wanted.entry(list_id).or_insert_with(|| {
+                let codes = self.shared.cluster_cache.objects(list_id);
+                codes.is_some_and(|codes| codes.iter().any(|code| wanted.codes.contains(code)))
+            })
+        };
+        if self.found.cached.iter().any(|&(list_id, _)| is_wanted(list_id))
+            || self.found.others.keys().any(|code| wanted.codes.contains(code))
+        {
+            let objects = self.object_counts();
+            self.haul
+                .matches
+                .offer(wanted, soup, &objects, grows, || one_line_rle(&batch.cells(soup)));
+        }
+    }
+
+    /// Fails unless the reference engine agrees about the current soup.
+    fn verify(&mut self, cells: &Cells, found: MethuselahCandidate) -> Result<()> {
+        let object_counts = self.object_counts();
+        let is_possible = |lifespan: u64| {
+            lifespan == found.lifespan || lifespan < found.lifespan && !found.is_exact
+        };
+        let expected = match self.fallback.run(cells, EngineKind::Reference)? {
+            SoupFate::Settled { lifespan, objects, .. }
+                if is_possible(lifespan) && objects == object_counts =>
+            {
+                self.haul.verified += 1;
+                return Ok(());
+            }
+            _ if self.shared.canceller.is_cancelled() => return Ok(()),
+            SoupFate::Settled { lifespan, objects, .. } => {
+                format!("{} at generation {lifespan}", as_pairs(&objects))
+            }
+            SoupFate::Outgrown => "that it has too many cells".into(),
+            SoupFate::Grew(_) | SoupFate::Unresolved => "that it does not settle".into(),
+        };
         Err(Error::miscount(format!(
-            "the soup {} left {} by generation {}, but the reference says {expected}",
-            generator.id(soup),
+            "the {} {} left {} by generation {}, but the reference says {expected}",
+            self.shared.config.spec.noun(),
+            self.shared.config.starts.id(found.soup),
             as_pairs(&object_counts),
-            candidate.lifespan
+            found.lifespan
         )))
     }
 
@@ -369,15 +461,7 @@ impl Worker {
                 haul.objects.entry(code.clone()).or_default().merge(&occurrences);
             }
         }
-        Ok(BatchResult { soups, haul, lines: std::mem::take(&mut self.lines) })
+        let (lines, rows) = (std::mem::take(&mut self.lines), std::mem::take(&mut self.rows));
+        Ok(BatchResult { soups, haul, lines, rows })
     }
-}
-
-/// Such as `xp2_7:3 xs4_33:5`.
-fn as_pairs(object_counts: &ObjectCounts) -> String {
-    object_counts
-        .iter()
-        .map(|(code, count)| format!("{code}:{count}"))
-        .collect::<Vec<_>>()
-        .join(" ")
 }

@@ -1,15 +1,20 @@
 //! Benchmarks the soup search: each engine's rate, and a soup's cost in QuickLife cell updates.
 
 use std::collections::BTreeMap;
+use std::io::{BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::time::Instant;
+
+use tempfile::NamedTempFile;
 
 use super::benchmark::Bound::{AtLeast, AtMost};
 use super::benchmark::{Benchmark, Contender, Measurement, Unit};
 use crate::engine::{EngineKind, Options};
-use crate::error::Error;
-use crate::life::Rule;
-use crate::search::{SearchNews, SearchOptions, SoupSearch};
+use crate::error::{Error, Result};
+use crate::format::Format;
+use crate::life::{Pattern, Rule};
+use crate::objects::Symmetry;
+use crate::search::{SearchNews, SearchOptions, SoupSearch, StartSource};
 use crate::simulation::SLICE;
 
 /// The name under which the caller must add QuickLife's rate.
@@ -29,6 +34,73 @@ pub(super) fn on_the_cpu(benchmark: &mut Benchmark, soups: u64, options: &Option
     }
 }
 
+/// Measures the other sources of starts beside soups, on the engine that `options` name.
+pub(super) fn sources(soups: u64, options: &Options) -> Benchmark {
+    const SOUPS: &str = "soups";
+    const LIST: &str = "the same soups, from a file of RLEs";
+    let mut benchmark = Benchmark::new(format!("Other starts beside soups, on {}", options.engine));
+    let of = |source| SearchOptions {
+        source,
+        soups: Some(soups),
+        engine: options.clone(),
+        ..Default::default()
+    };
+    benchmark.add(timed(SOUPS, soup_search(Rule::default(), soups, options.clone())));
+    let (mut listed, list) = (None, of(StartSource::Soups));
+    benchmark.add(Box::new(move |check| {
+        let (_, contender) = match &mut listed {
+            Some(listed) => listed,
+            None => {
+                let file = list_of_soups(soups)?;
+                let source = StartSource::File(file.path().into());
+                listed.insert((file, timed(LIST, SearchOptions { source, ..list.clone() })))
+            }
+        };
+        contender(check)
+    }));
+    benchmark.ratio(LIST, SOUPS, Some(AtLeast(0.7)));
+    for (name, count) in [("collisions of 3 gliders", 3), ("collisions of 4 gliders", 4)] {
+        benchmark.add(timed(name, of(StartSource::Gliders { count, target: None })));
+        benchmark.ratio(name, SOUPS, Some(AtLeast(1.0)));
+    }
+    benchmark
+}
+
+/// Times a whole search of every pattern of some `cells`, on two threads.
+pub(super) fn small_patterns(cells: u32, options: &Options) -> Benchmark {
+    const NAME: &str = "cpu, two threads";
+    let mut benchmark = Benchmark::new(format!("Every pattern of {cells} cells"));
+    let engine = Options { threads: NonZeroUsize::new(2), ..options.clone() };
+    let options = SearchOptions { source: StartSource::Cells(cells), engine, ..Default::default() };
+    benchmark.add(Box::new(move |_| {
+        let started = Instant::now();
+        let mut search = SoupSearch::new(&options)?;
+        while search.advance(SLICE) {}
+        let patterns = search.finish()?.soups;
+        Ok(vec![
+            Measurement::new(NAME, Unit::Seconds, started.elapsed().as_secs_f64()),
+            Measurement::new("patterns", Unit::Count, patterns as f64),
+        ])
+    }));
+    benchmark.target(NAME, AtMost(60.0));
+    benchmark
+}
+
+/// A file with the benchmark's soups as whole RLEs.
+fn list_of_soups(soups: u64) -> Result<NamedTempFile> {
+    let folder = std::env::temp_dir();
+    let file = NamedTempFile::new().map_err(Error::writing(&folder))?;
+    let mut out = BufWriter::new(file.as_file());
+    for number in 0..soups {
+        let soup = Pattern::from(Symmetry::default().soup(&format!("{ROOT}{number}")).cells);
+        let text = Pattern { position: None, ..soup }.to_text(Format::Rle)?;
+        out.write_all(text.as_bytes()).map_err(Error::writing(file.path()))?;
+    }
+    out.flush().map_err(Error::writing(file.path()))?;
+    drop(out);
+    Ok(file)
+}
+
 pub(super) fn on_the_gpu(
     benchmark: &mut Benchmark,
     soups: u64,
@@ -41,20 +113,33 @@ pub(super) fn on_the_gpu(
     benchmark.target(SENT_BACK, AtMost(0.001));
 }
 
+const ROOT: &str = "bench_";
 const BUSY: &str = "share of lanes busy";
 const SENT_BACK: &str = "share of soups sent back";
 
-/// Measures soups a second, not counting kernel compilation. It records no digest, because a search
-/// checks its GPU against the CPU as it goes.
-fn contender(name: &'static str, rule: Rule, soups: u64, engine: Options) -> Contender {
-    let is_on_the_gpu = engine.engine == EngineKind::Gpu;
-    let options = SearchOptions {
-        root: Some("bench_".into()),
+fn soup_search(rule: Rule, soups: u64, engine: Options) -> SearchOptions {
+    SearchOptions {
+        root: Some(ROOT.into()),
         soups: Some(soups),
         rule,
         engine,
-        ..SearchOptions::default()
-    };
+        ..Default::default()
+    }
+}
+
+/// Measures soups a second, and on a GPU also how its kernels did.
+fn contender(name: &'static str, rule: Rule, soups: u64, engine: Options) -> Contender {
+    let has_details = engine.engine == EngineKind::Gpu;
+    measured(name, soup_search(rule, soups, engine), has_details)
+}
+
+fn timed(name: &'static str, options: SearchOptions) -> Contender {
+    measured(name, options, false)
+}
+
+/// Measures starts a second, not counting kernel compilation or the table of collisions. It records no
+/// digest, because a search checks its GPU against the CPU as it goes.
+fn measured(name: &'static str, options: SearchOptions, has_details: bool) -> Contender {
     let mut first_census: Option<BTreeMap<String, u64>> = None;
     Box::new(move |_| {
         // Only the untimed warm-up round is verified against the reference engine.
@@ -74,9 +159,10 @@ fn contender(name: &'static str, rule: Rule, soups: u64, engine: Options) -> Con
                 "no rate is reported, since two searches on {name} counted differently"
             )));
         }
+        let soups = report.soups;
         let mut measurements =
             vec![Measurement::new(name, Unit::SoupsPerSecond, soups as f64 / seconds)];
-        if is_on_the_gpu {
+        if has_details {
             measurements.extend([
                 Measurement::new(BUSY, Unit::Ratio, work.windows as f64 / work.lanes as f64),
                 Measurement::new("windows a soup", Unit::Ratio, work.windows as f64 / soups as f64),

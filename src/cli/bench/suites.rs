@@ -37,7 +37,7 @@ pub(super) enum Suite {
     States,
     /// Short runs of Golly's loops, ants, machines and long ranges, against its best algorithm
     Everyday,
-    /// The soup search, against QuickLife
+    /// The soup search against QuickLife, and its other starts against soups
     Search,
     /// A sweep of small grids, against a loop over `run`
     Sweep,
@@ -89,7 +89,7 @@ impl Settings {
             Suite::Everyday => {
                 return hashlife::run(&hashlife::EVERYDAY, self.rounds, self.is_quick, report);
             }
-            Suite::Search => vec![self.search()],
+            Suite::Search => self.search(),
             Suite::Sweep => vec![sweep::benchmark(self.count(10_000))],
             Suite::Watch => self.watch(),
             Suite::Files => vec![self.files()],
@@ -360,19 +360,24 @@ impl Settings {
         vec![soup, gun, rabbits, glider]
     }
 
-    fn search(&self) -> Benchmark {
+    fn search(&self) -> Vec<Benchmark> {
+        let mut others = Vec::new();
         let mut benchmark = Benchmark::new("Soups of C1 under B3/S23, and QuickLife's rate Q");
         if self.has(Cpu) {
             let soup = self.soup_on_plane();
             golly::add_to(&mut benchmark, search::QUICKLIFE_RATE, soup, Unit::UpdatesPerSecond);
             search::on_the_cpu(&mut benchmark, self.count(50_000), &self.on(Cpu));
+            others.push(search::sources(self.count(50_000), &self.on(Cpu)));
+            others.push(search::small_patterns(if self.is_quick { 6 } else { 10 }, &self.on(Cpu)));
         }
         if self.has(Gpu) {
             let is_hardware = self.is_hardware(Gpu);
             let soups = self.count(if is_hardware { 20_000_000 } else { 10_000 });
             search::on_the_gpu(&mut benchmark, soups, &self.on(Gpu), is_hardware);
+            // A million soups take 200 MB as RLE.
+            others.push(search::sources(soups.min(1_000_000), &self.on(Gpu)));
         }
-        benchmark
+        [benchmark].into_iter().chain(others).collect()
     }
 
     fn watch(&self) -> Vec<Benchmark> {

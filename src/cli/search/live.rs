@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar};
 
+use super::census::census_table;
 use super::text::SearchFormatter;
 use crate::cli::output;
 use crate::search::SoupSearch;
@@ -15,34 +16,32 @@ const ROWS: usize = 12;
 pub(super) struct LiveTable {
     bar: ProgressBar,
     formatter: SearchFormatter,
-    /// How many soups the search is to run, if it has a limit.
-    soups: Option<u64>,
     last_drawn: Instant,
 }
 
 impl LiveTable {
-    pub fn new(formatter: SearchFormatter, soups: Option<u64>) -> Self {
+    pub fn new(formatter: SearchFormatter) -> Self {
         let bar = output::progress_bar(None, "{msg}");
-        Self { bar, formatter, soups, last_drawn: Instant::now() }
+        Self { bar, formatter, last_drawn: Instant::now() }
     }
 
     /// Prints the search's new messages, such as rare objects and record lifespans, above the table.
     /// Redraws the table if that is due.
     pub fn update(&mut self, search: &mut SoupSearch) {
         for news in search.take_news() {
-            self.bar.suspend(|| output::print_to_stderr(self.formatter.news(&news)));
+            self.bar.suspend(|| output::print_to_stderr(self.formatter.news(&news, search)));
         }
         if self.bar.is_hidden() || self.last_drawn.elapsed() < REFRESH {
             return;
         }
         self.last_drawn = Instant::now();
         let report = search.report();
-        let left = self.soups.map(|soups| (soups - report.soups) as f64 / report.soups_per_second);
+        let left = search.soups_left().map(|soups| soups as f64 / report.soups_per_second);
         let ending = match left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
             Some(left) => format!("{} left", HumanDuration(left)),
             None => "Ctrl-C ends it".into(),
         };
-        let table = self.formatter.table(&report, ROWS);
+        let table = census_table(&report.objects, self.formatter.rule, ROWS);
         self.bar.set_message(format!("{table}\n{}; {ending}", self.formatter.rate(&report)));
     }
 }

@@ -2,23 +2,37 @@
 
 use std::fmt::Write;
 
+use super::census::{COMMON_ROWS, census_table, rarer_table};
 use crate::life::Rule;
 use crate::numbers::{count_with_noun, grouped};
-use crate::objects::{Symmetry, common_name, is_rare};
-use crate::search::{Methuselah, SearchNews, SearchReport};
+use crate::objects::{Symmetry, common_name, in_words, is_rare};
+use crate::search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch, by_count};
 
-/// Holds the search's rule and symmetry, which are needed to name objects and to reproduce soups.
+/// Holds what is needed to name a search's objects and to reproduce its starts.
 #[derive(Clone, Copy)]
 pub(super) struct SearchFormatter {
     pub rule: Rule,
     pub symmetry: Symmetry,
+    /// What one start is called, such as "soup".
+    pub noun: &'static str,
 }
 
 impl SearchFormatter {
-    /// The command that opens the soup `id` in the window.
-    fn view(self, id: &str) -> String {
-        let separator = if id.starts_with('-') { '=' } else { ' ' };
-        let mut command = format!("lifewarp view --soup-id{separator}{}", shell_quoted(id));
+    fn has_soups(self) -> bool {
+        self.noun == "soup"
+    }
+
+    /// The command that opens a start in the window. Any but a soup needs its `rle` for that, and
+    /// without one is only named.
+    fn view(self, id: &str, rle: Option<&str>) -> String {
+        let mut command = match rle {
+            _ if self.has_soups() => {
+                let separator = if id.starts_with('-') { '=' } else { ' ' };
+                format!("lifewarp view --soup-id{separator}{}", shell_quoted(id))
+            }
+            Some(rle) => format!("{} {id}: lifewarp view {}", self.noun, shell_quoted(rle)),
+            None => return format!("{} {id}", self.noun),
+        };
         if self.symmetry != Symmetry::default() {
             let _ = write!(command, " --symmetry {}", self.symmetry);
         }
@@ -32,74 +46,91 @@ impl SearchFormatter {
         common_name(code, 1, self.rule).map_or(code.into(), |name| format!("{name} ({code})"))
     }
 
-    pub fn news(self, news: &SearchNews) -> String {
+    pub fn news(self, news: &SearchNews, search: &SoupSearch) -> String {
+        let view = |id: &str| self.view(id, search.rle_of(id));
         match news {
             SearchNews::Note(text) | SearchNews::GpuFailed(text) => format!("note: {text}"),
             SearchNews::Rare { id, apgcode } => {
-                format!("rare: {}: {}", self.object(apgcode), self.view(id))
+                format!("rare: {}: {}", self.object(apgcode), view(id))
             }
             SearchNews::Record(Methuselah { id, lifespan }) => {
-                format!("record: {}: {}", count_with_noun(*lifespan, "generation"), self.view(id))
+                format!("record: {}: {}", count_with_noun(*lifespan, "generation"), view(id))
             }
-            SearchNews::Unresolved(id) => format!("unresolved: {}", self.view(id)),
+            SearchNews::Unresolved(id) => format!("unresolved: {}", view(id)),
+            SearchNews::Skipped(why) => format!("warning: {why}; it was skipped"),
         }
-    }
-
-    /// A table of the commonest objects, with at most `rows` of them.
-    pub fn table(self, report: &SearchReport, rows: usize) -> String {
-        let total: u64 = report.objects.values().sum();
-        let width = grouped(total).len().max(5);
-        let mut table = format!("{:>width$}    share  object", "count");
-        for (code, &count) in report.by_count().into_iter().take(rows) {
-            let share = 100.0 * count as f64 / total as f64;
-            let name = common_name(code, 1, self.rule).unwrap_or(code.clone());
-            let _ = write!(table, "\n{:>width$}  {share:>6.3}%  {name}", grouped(count));
-        }
-        let _ = write!(table, "\n{:>width$}  in all", grouped(total));
-        if let more @ 1.. = report.objects.len().saturating_sub(rows) {
-            let _ = write!(table, ", with {}", count_with_noun(more as u64, "more kind"));
-        }
-        table
     }
 
     pub fn rate(self, report: &SearchReport) -> String {
         let on = report.adapter.as_deref().unwrap_or("the CPU");
-        let soups = count_with_noun(report.soups, "soup");
+        let soups = count_with_noun(report.soups, self.noun);
         format!("{soups}, {} a second on {on}", grouped(report.soups_per_second as u64))
     }
 
-    pub fn summary(self, report: &SearchReport) -> String {
-        const ROWS: usize = 20;
-        let SearchReport { root, first, rule, symmetry, .. } = report;
-        let mut text =
-            format!("{}, in {rule} and {symmetry} from {root}{first}.\n\n", self.rate(report));
-        text += &self.table(report, ROWS);
-        text.push('\n');
+    pub fn summary(self, report: &SearchReport, options: &SearchOptions) -> String {
+        let SearchReport { root, first, rule, symmetry, objects, samples, .. } = report;
+        let mut text = format!("{}, in {rule}", self.rate(report));
+        if self.has_soups() {
+            let _ = write!(text, " and {symmetry} from {root}{first}");
+        } else if *first > 0 {
+            let _ = write!(text, " from number {first}");
+        }
+        let _ = writeln!(text, ".\n\n{}", census_table(objects, self.rule, COMMON_ROWS));
+        text += &rarer_table(objects, samples, self.rule, self.noun);
+        for line in self.findings(report, options) {
+            let _ = write!(text, "\n{line}");
+        }
+        text.trim_end().into()
+    }
+
+    /// The lines below the census.
+    fn findings(self, report: &SearchReport, options: &SearchOptions) -> Vec<String> {
+        let view = |id: &str| self.view(id, report.patterns.get(id).map(String::as_str));
+        let mut lines = Vec::new();
         // `is_rare` knows only Life's common objects. Under other rules, an object must also have
         // appeared at most once in 10,000 soups.
         let most = if self.rule == Rule::default() { u64::MAX } else { report.soups / 10_000 };
-        let is_worth_a_line = |&(code, &count): &(&String, &u64)| count <= most && is_rare(code);
-        for (code, &count) in report.by_count().into_iter().rev().filter(is_worth_a_line).take(ROWS)
+        let rarest_first = by_count(&report.objects).into_iter().rev();
+        for (code, count) in
+            rarest_first.filter(|&(code, count)| count <= most && is_rare(code)).take(COMMON_ROWS)
         {
-            let first = report.samples[code].first().map(|id| self.view(id)).unwrap_or_default();
-            let _ = write!(text, "\nRare: {} of {}: {first}", grouped(count), self.object(code));
+            let first = report.samples[code].first().map(|id| view(id)).unwrap_or_default();
+            lines.push(format!("Rare: {} of {}: {first}", grouped(count), self.object(code)));
         }
-        if let Some(Methuselah { id, lifespan }) = report.longest_lived.first() {
-            let lifespan = count_with_noun(*lifespan, "generation");
-            let _ = write!(text, "\nLongest lived: {lifespan}: {}", self.view(id));
+        // Any soup's record can be had by its id, but the other starts are seen only here.
+        let records = if self.has_soups() { 1 } else { 5 };
+        for (place, Methuselah { id, lifespan }) in
+            report.longest_lived.iter().take(records).enumerate()
+        {
+            let label = if place == 0 { "Longest lived:" } else { "          then" };
+            lines.push(format!(
+                "{label} {}: {}",
+                count_with_noun(*lifespan, "generation"),
+                view(id)
+            ));
         }
         if let Some(id) = report.unresolved.first() {
             let count = grouped(report.unresolved.len() as u64);
-            let _ = write!(text, "\nUnresolved: {count}, the first of them {}", self.view(id));
+            lines.push(format!("Unresolved: {count}, the first of them {}", view(id)));
+        }
+        if report.skipped > 0 {
+            lines.push(format!("Skipped: {} of the list's entries", grouped(report.skipped)));
         }
         if report.verified > 0 {
             let count = grouped(report.verified);
-            let _ = write!(text, "\nVerified: {count} of the soups, on the reference engine");
+            lines.push(format!("Verified: {count} of the {}s, on the reference engine", self.noun));
         }
-        if report.objects.len() > ROWS {
-            text += "\n-o FILE and --json give the whole census.";
+        if !options.find.is_empty() {
+            lines.push(format!("Matches: {}", count_with_noun(report.matched, self.noun)));
         }
-        text.trim_end().into()
+        if let Some(cleanest) = report.matches.first() {
+            let objects = in_words(&cleanest.objects, self.rule).join(", ");
+            lines.push(format!(
+                "The cleanest leaves {objects}: {}",
+                self.view(&cleanest.id, Some(&cleanest.rle))
+            ));
+        }
+        lines
     }
 }
 

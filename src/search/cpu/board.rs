@@ -19,11 +19,13 @@
 //! since their buffer already holds the right cells. So anything whose period divides 8 costs
 //! nothing.
 
+use std::ops::Range;
+
 use num_traits::PrimInt;
 
 use super::lanes::Lanes;
 use super::window::{Window, WindowRule};
-use crate::objects::{SOUP_SIDE, SoupRows};
+use crate::search::source::Segment;
 
 pub(super) const STRIPS: usize = 64;
 pub(super) const STRIP_WIDTH: usize = 24;
@@ -194,11 +196,11 @@ impl Board {
         Self { even, odd, awake, awake_on_even, used, is_tall: false }
     }
 
-    /// Clears the board, and puts `soup` in the middle of its upper half.
-    pub fn load_soup(&mut self, soup: &SoupRows) {
+    /// Clears the board, and puts a start in the middle of its upper half. No cell may be more than
+    /// 200 from the origin.
+    pub fn load(&mut self, segments: impl Iterator<Item = Segment>) {
         for strip in self.used.strips() {
-            let bands = self.used.bands[strip];
-            let lanes = 2 * bands.trailing_zeros() as usize - 2..2 * bands.ilog2() as usize + 8;
+            let lanes = self.used_lanes(strip);
             for array in self.even[strip].0.iter_mut().chain(&mut self.odd[strip].0) {
                 array[lanes.clone()].fill(0);
             }
@@ -206,14 +208,15 @@ impl Board {
         (self.awake, self.awake_on_even, self.used, self.is_tall) = Default::default();
 
         // This position puts an asymmetric soup within one tile.
-        let origin = [STRIPS / 2 * STRIP_WIDTH + 4, BOARD_ROWS / 4];
-        let [left, top] = origin.map(|middle| middle - SOUP_SIDE / 2);
-        for (y, &row) in (top..).zip(&soup.0) {
-            let row = u64::from(row) << (left % STRIP_WIDTH);
-            for (strip, part) in (left / STRIP_WIDTH..).zip([row, row >> STRIP_WIDTH]) {
+        let [middle_x, middle_y] = [STRIPS / 2 * STRIP_WIDTH + 12, BOARD_ROWS / 4 + 8];
+        for Segment { at, bits } in segments {
+            let (left, y) = ((middle_x as i64 + at.x) as usize, (middle_y as i64 + at.y) as usize);
+            let row = u64::from(bits) << (left % STRIP_WIDTH);
+            let parts = [row, row >> STRIP_WIDTH, row >> (2 * STRIP_WIDTH)];
+            for (strip, part) in (left / STRIP_WIDTH..).zip(parts) {
                 let cells = part as u32 & STRIP_MASK;
                 if cells != 0 {
-                    *self.even[strip].row_mut(y) = cells;
+                    *self.even[strip].row_mut(y) |= cells;
                     self.wake_after_edit(strip, y);
                     // These cells must be overwritten even if the first step leaves nothing.
                     self.awake_on_even.add(strip, 1 << (y / 8));
@@ -221,6 +224,26 @@ impl Board {
                 }
             }
         }
+    }
+
+    /// The lanes of a used strip that may have live cells, in either buffer.
+    fn used_lanes(&self, strip: usize) -> Range<usize> {
+        let bands = self.used.bands[strip];
+        2 * bands.trailing_zeros() as usize - 2..2 * bands.ilog2() as usize + 8
+    }
+
+    /// The number of live cells in the even buffer.
+    #[inline(always)]
+    pub fn population(&self) -> u32 {
+        let mut population = 0;
+        for strip in self.used.strips() {
+            for array in &self.even[strip].0 {
+                for row in &array[self.used_lanes(strip)] {
+                    population = row.count_ones().wrapping_add(population);
+                }
+            }
+        }
+        population
     }
 
     /// Wakes the bands of the odd buffer that depend on row `y` of a strip of the even buffer.

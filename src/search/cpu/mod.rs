@@ -22,7 +22,7 @@ mod runner;
 mod segmentation;
 mod window;
 
-pub(super) use runner::{SoupRunner, SoupState};
+pub(super) use runner::{KernelEnd, SoupRunner, SoupState};
 
 use crate::life::rule::{Block, BlockTable};
 use crate::objects::Orientation;

@@ -9,9 +9,10 @@ use super::{ROUND, ships_can_escape};
 use crate::engine::parts::{Circuit, CompiledRule, Counting, Tuning, netlists};
 use crate::engine::{InstructionSet, Options};
 use crate::error::Result;
-use crate::life::{Point, Rule};
-use crate::objects::{CellList, SoupRows};
+use crate::life::{Cells, Point, Rule};
+use crate::objects::CellList;
 use crate::search::cluster_cache::{ClusterBitmap, PHASES_OF_A_STEP};
+use crate::search::source::centred_segments;
 
 /// A soup that lasts longer most likely has a gun, or a period that does not divide a round.
 const MAX_GENERATIONS: u32 = 300 * ROUND;
@@ -38,6 +39,9 @@ struct Scratch {
     /// The tiles that cover all that the soup has touched.
     tiles: Vec<Tile>,
     ships_can_escape: bool,
+    max_population: Option<u64>,
+    /// The population of every eighth generation, if that is being recorded.
+    populations: Option<Vec<u32>>,
 }
 
 /// Counts one cluster. It returns `None` to give up the soup.
@@ -45,7 +49,7 @@ type CountCluster<'a> = &'a mut dyn FnMut(ClusterBitmap<'_>) -> Option<()>;
 
 impl SoupRunner {
     /// The rule must have two states, a range of 1 and no B0.
-    pub fn new(rule: Rule, options: &Options) -> Result<Self> {
+    pub fn new(rule: Rule, max_population: Option<u64>, options: &Options) -> Result<Self> {
         let tuning: Tuning = options.tuning.parse()?;
         let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
         let circuit = match Circuit::new(rule.into()) {
@@ -66,29 +70,39 @@ impl SoupRunner {
             envelopes: EnvelopeMap::new(),
             tiles: Vec::new(),
             ships_can_escape,
+            max_population,
+            populations: None,
         };
         Ok(Self { circuit, instructions, scratch })
     }
 
-    /// Runs `soup` to its end, and calls `count` with each cluster. Returns a generation by which
-    /// the soup had settled, or `None` if it was given up.
+    /// Runs `soup` to its end, and calls `count` with each cluster.
     ///
-    /// The result is only a guess until each cluster is known to repeat alone within the
+    /// That it has settled is only a guess until each cluster is known to repeat alone within the
     /// phases that were seen. `count` must check that, and return `None` for one that does not.
-    pub fn run(&mut self, soup: &SoupRows, count: CountCluster<'_>) -> Option<u32> {
-        match self.run_to(soup, MAX_GENERATIONS, count) {
-            RunEnd::SettledBy(generation) => Some(generation),
-            RunEnd::Unsettled | RunEnd::GivenUp => None,
+    pub fn run(&mut self, soup: &Cells, count: CountCluster<'_>) -> KernelEnd {
+        self.run_to(soup, MAX_GENERATIONS, count)
+    }
+
+    /// The population of every eighth generation, from 0 until a round after `soup` has settled.
+    /// Ships that have escaped are included. Returns `None` if the kernel gives up.
+    pub fn populations(&mut self, soup: &Cells) -> Option<Vec<u32>> {
+        self.scratch.populations = Some(vec![soup.population() as u32]);
+        let end = self.run(soup, &mut |_| Some(()));
+        let mut populations = self.scratch.populations.take()?;
+        if self.scratch.board.awake.is_empty() {
+            populations.extend([*populations.last()?; ROUND as usize / 8]);
         }
+        matches!(end, KernelEnd::SettledBy(_)).then_some(populations)
     }
 
     /// The state of `soup` at the last multiple of 8 that is no later than generation `latest`.
-    pub fn state_by(&mut self, soup: &SoupRows, latest: u64) -> SoupState {
+    pub fn state_by(&mut self, soup: &Cells, latest: u64) -> SoupState {
         let generation = latest.min(MAX_GENERATIONS.into()) / 8 * 8;
         match self.run_to(soup, generation as u32, &mut |_| Some(())) {
-            RunEnd::SettledBy(_) => return SoupState::Settled,
-            RunEnd::GivenUp => return SoupState::GivenUp,
-            RunEnd::Unsettled => {}
+            KernelEnd::SettledBy(_) => return SoupState::Settled,
+            KernelEnd::GivenUp | KernelEnd::Outgrown => return SoupState::GivenUp,
+            KernelEnd::Unsettled => {}
         }
         let Scratch { board, tiles, .. } = &mut self.scratch;
         board.used.cover(tiles);
@@ -103,9 +117,10 @@ impl SoupRunner {
     }
 
     /// `last` must be a multiple of 8.
-    fn run_to(&mut self, soup: &SoupRows, last: u32, count: CountCluster<'_>) -> RunEnd {
+    fn run_to(&mut self, soup: &Cells, last: u32, count: CountCluster<'_>) -> KernelEnd {
         let scratch = &mut self.scratch;
-        scratch.board.load_soup(soup);
+        let Some(segments) = centred_segments(soup) else { return KernelEnd::GivenUp };
+        scratch.board.load(segments);
         let end = match &mut self.circuit {
             WindowCircuit::Life => with_lanes(
                 self.instructions,
@@ -121,7 +136,7 @@ impl SoupRunner {
         if end.is_none() {
             self.scratch.envelopes = EnvelopeMap::new();
         }
-        end.unwrap_or(RunEnd::GivenUp)
+        end.unwrap_or(KernelEnd::GivenUp)
     }
 }
 
@@ -136,9 +151,14 @@ pub(in crate::search) enum SoupState {
     GivenUp,
 }
 
-enum RunEnd {
+pub(in crate::search) enum KernelEnd {
+    /// It had settled by this generation.
     SettledBy(u32),
+    /// It was still running in the last generation that was allowed.
     Unsettled,
+    /// At the end of a round, its population was above the limit.
+    Outgrown,
+    /// It is too large or too complex for this kernel.
     GivenUp,
 }
 
@@ -151,21 +171,32 @@ struct SoupJob<'a, 'b, R> {
 }
 
 impl<R: WindowRule> VectorJob for SoupJob<'_, '_, R> {
-    type Output = Option<RunEnd>;
+    type Output = Option<KernelEnd>;
 
     #[inline(always)]
-    fn run<V: Lanes>(self) -> Option<RunEnd> {
-        let Scratch { board, envelopes, tiles, ships_can_escape } = self.scratch;
+    fn run<V: Lanes>(self) -> Option<KernelEnd> {
+        let Scratch { board, envelopes, tiles, ships_can_escape, max_population, populations } =
+            self.scratch;
         let (mut generation, mut last_hash) = (0, None);
+        let counts_cells = max_population.is_some() || populations.is_some();
+        // The cells of the ships that have been erased.
+        let mut escaped = 0;
         while generation < self.last {
             for _ in 0..ROUND / 8 {
                 board.advance::<V>(self.rule)?;
                 generation += 8;
+                if let Some(populations) = populations {
+                    populations.push(escaped + board.population());
+                }
                 if board.awake.is_empty() {
                     break;
                 } else if generation == self.last {
-                    return Some(RunEnd::Unsettled);
+                    return Some(KernelEnd::Unsettled);
                 }
+            }
+            let population = if counts_cells { escaped + board.population() } else { 0 };
+            if max_population.is_some_and(|limit| u64::from(population) > limit) {
+                return Some(KernelEnd::Outgrown);
             }
             board.used.cover(tiles);
             if tiles.len() > MAX_AWAKE_BANDS as usize / 3 && board.awake.len() > MAX_AWAKE_BANDS {
@@ -191,7 +222,7 @@ impl<R: WindowRule> VectorJob for SoupJob<'_, '_, R> {
                 }
                 let phases_seen = PHASES_OF_A_STEP + extra;
                 envelopes.take_clusters::<V>(board, tiles, everywhere, phases_seen, self.count)?;
-                return Some(RunEnd::SettledBy(generation + extra));
+                return Some(KernelEnd::SettledBy(generation + extra));
             } else if !*ships_can_escape {
                 continue;
             }
@@ -215,8 +246,11 @@ impl<R: WindowRule> VectorJob for SoupJob<'_, '_, R> {
             for region in regions.into_iter().flatten() {
                 erase::<V>(board, tiles, region);
             }
+            if counts_cells {
+                escaped = population - board.population();
+            }
         }
-        Some(RunEnd::Unsettled)
+        Some(KernelEnd::Unsettled)
     }
 }
 

@@ -9,8 +9,8 @@
 //! `shaders/soups/common.wgsl` describes the data and the stages.
 //!
 //! The GPU never waits for the host. A slot whose soup has ended takes the next number from a
-//! counter, and hashes the id itself. Results go in a [`log`], which the host reads while the next
-//! submission runs.
+//! counter, and makes that soup or collision itself. Only listed starts are uploaded, into a ring.
+//! Results go in a [`log`], which the host reads while the next submission runs.
 //!
 //! To use a [`GpuSoupSearch`]:
 //!
@@ -25,12 +25,11 @@ mod sizes;
 mod stages;
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(super) use input::MAX_ROOT_LENGTH;
-use input::{ClusterTable, Input};
+use input::{ClusterTable, Input, LISTED_WORDS, listed_words};
 use log::LogRecord;
 pub(super) use log::{BatchOutput, SoupEvent};
 use sizes::MAX_BATCHES;
@@ -40,6 +39,7 @@ pub(crate) use stages::Stage;
 use super::cluster_cache::ClusterCache;
 use super::cpu::ROUND;
 use super::shared::Shared;
+use super::source::{StartBatch, Starts};
 use crate::engine::parts::{Gates, Tuning};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Pending};
@@ -73,8 +73,9 @@ pub(super) struct Progress {
 pub(super) struct GpuSoupSearch {
     gpu: Arc<Gpu>,
     size: Sizes,
-    /// In the order of [`Stage::ALL`].
-    pipelines: Vec<wgpu::ComputePipeline>,
+    starts: Starts,
+    /// In the order of a round.
+    pipelines: Vec<(Stage, wgpu::ComputePipeline)>,
     bindings: wgpu::BindGroup,
     log: wgpu::Buffer,
     input_buffer: wgpu::Buffer,
@@ -86,6 +87,8 @@ pub(super) struct GpuSoupSearch {
     /// The serial number of the first soup of `batches`. The GPU numbers soups in 32 bits, which
     /// wrap, and each batch takes `size.batch` numbers even if it has fewer soups.
     first_serial: u32,
+    /// The starts before this serial number are known to have been loaded into their slots.
+    loaded_serials: u32,
     /// The logs of the submissions that have not been read yet.
     in_flight: VecDeque<Pending<Vec<u32>>>,
     /// The log that was read last. The next submission reuses its memory.
@@ -105,18 +108,28 @@ pub(super) struct GpuSoupSearch {
 impl GpuSoupSearch {
     /// Compiles the kernels. It fails between two of them if the search has been cancelled.
     pub fn new(gpu: Arc<Gpu>, shared: &Shared) -> Result<Self> {
-        let (found, generator) = (gpu.found, &shared.config.generator);
+        let (found, starts) = (gpu.found, shared.config.starts.clone());
+        let max_population = shared.config.spec.max_population;
         let tuning: Tuning = shared.options.tuning.parse()?;
         // A symmetric soup is several copies of the digest's cells, and needs more tiles.
-        let copies = generator.images.iter().map(Vec::len).sum::<usize>().div_ceil(256);
+        let copies = match &starts {
+            Starts::Soups(generator) => {
+                generator.images.iter().map(Vec::len).sum::<usize>().div_ceil(256)
+            }
+            _ => 1,
+        };
         let size = Sizes::new(found, &tuning, copies.min(4) as u32);
-        let input = Input::new(generator);
+        let (input, data) = Input::new(&starts, max_population);
+        let data_words = match starts {
+            Starts::Listed(_) => size.listed_starts() as usize * LISTED_WORDS,
+            _ => data.len().max(1),
+        };
         let words = [
             size.state_words(),
             size.place_words(),
             size.cell_words(),
             LOG_HEADER_WORDS + size.log_words(),
-            size_of::<Input>() / 4,
+            size_of::<Input>() / 4 + data_words,
             4 * ClusterTable::BUCKETS,
         ];
         let buffers = gpu.try_allocate(|_| words.map(|words| gpu.results("soups", words)))?;
@@ -133,22 +146,34 @@ impl GpuSoupSearch {
             .map(|index| wgpu::BufferBindingType::Storage { read_only: index >= 4 });
         let layout = gpu.layout("soups", storage.map(buffer));
         let gates = tuning.gates.unwrap_or(Gates::of(found));
-        let compile = |stage: &Stage| {
+        let compile = |stage: Stage| {
             if shared.canceller.is_cancelled() {
                 return Err(Error::failed("the search has ended"));
             }
             let source = stage.source(size, shared.config.rule, gates);
             #[cfg(feature = "faults")]
             let source = tuning.faults.miscompile.applied_to(&source);
-            gpu.try_pipeline("soups", &source, &[Some(&layout)], stage.bounds_checks()).ok_or_else(
-                || Error::device(format!("its driver refused the search's {stage:?} kernel")),
-            )
+            match gpu.try_pipeline("soups", &source, &[Some(&layout)], stage.bounds_checks()) {
+                Some(pipeline) => Ok((stage, pipeline)),
+                None => {
+                    Err(Error::device(format!("its driver refused the search's {stage:?} kernel")))
+                }
+            }
         };
+        let stages =
+            Stage::ALL.into_iter().filter(|it| it.is_needed(&starts, max_population.is_some()));
+        let pipelines = stages.map(compile).collect::<Result<_>>()?;
         let bindings =
             gpu.bind("soups", &layout, buffers.iter().map(wgpu::Buffer::as_entire_binding));
         let [.., log, input_buffer, cluster_buffer] = buffers;
+        gpu.queue.write_buffer(
+            &input_buffer,
+            size_of::<Input>() as u64,
+            bytemuck::cast_slice(&data),
+        );
         Ok(Self {
-            pipelines: Stage::ALL.iter().map(compile).collect::<Result<_>>()?,
+            starts,
+            pipelines,
             gpu,
             size,
             bindings,
@@ -159,6 +184,7 @@ impl GpuSoupSearch {
             cluster_table: ClusterTable::new(),
             batches: VecDeque::new(),
             first_serial: 0,
+            loaded_serials: 0,
             in_flight: VecDeque::new(),
             last_log: Vec::new(),
             rounds: 1,
@@ -188,15 +214,25 @@ impl GpuSoupSearch {
     }
 
     pub fn has_room(&self) -> bool {
-        self.unended < self.appetite() && self.batches.len() < MAX_BATCHES
+        let unloaded = self.input.end_of_serials.wrapping_sub(self.loaded_serials);
+        let is_ring_full =
+            self.starts.queue().is_some() && unloaded + self.size.batch > self.size.listed_starts();
+        self.unended < self.appetite() && self.batches.len() < MAX_BATCHES && !is_ring_full
     }
 
     pub fn is_idle(&self) -> bool {
         self.batches.is_empty()
     }
 
-    pub fn add_batch(&mut self, soups: Range<u64>) {
-        self.input.add(&soups, self.size.batch);
+    pub fn add_batch(&mut self, batch: &StartBatch) {
+        let soups = batch.numbers.clone();
+        if self.starts.queue().is_some() {
+            let entry = (self.input.end_of_serials % self.size.listed_starts()) as usize;
+            let offset = (size_of::<Input>() + 4 * LISTED_WORDS * entry) as u64;
+            let words = listed_words(batch);
+            self.gpu.queue.write_buffer(&self.input_buffer, offset, bytemuck::cast_slice(&words));
+        }
+        self.input.add(&self.starts, &soups, self.size.batch);
         self.unended += soups.end - soups.start;
         self.batches.push_back(Some(BatchOutput::new(soups)));
     }
@@ -249,6 +285,8 @@ impl GpuSoupSearch {
             }
             batch.add(record, offset % self.size.batch);
             ended += u64::from(record.ends_a_soup());
+            // Slots take serial numbers in order, so all those before this one have been taken.
+            self.note_loaded(record.serial());
         }
         self.last_log = words;
         (self.unended, self.last_ended) = (self.unended.saturating_sub(ended), ended);
@@ -260,7 +298,15 @@ impl GpuSoupSearch {
         while self.batches.pop_front_if(|batch| batch.is_none()).is_some() {
             self.first_serial = self.first_serial.wrapping_add(self.size.batch);
         }
+        self.note_loaded(self.first_serial);
         Ok(Progress { ended, batches })
+    }
+
+    /// Notes that the starts before this serial number have left the ring. Serial numbers wrap.
+    fn note_loaded(&mut self, serial: u32) {
+        if serial.wrapping_sub(self.loaded_serials).cast_signed() > 0 {
+            self.loaded_serials = serial;
+        }
     }
 
     /// Uploads the new batches and clusters, and submits some rounds and a read of their log.
@@ -281,7 +327,7 @@ impl GpuSoupSearch {
         self.gpu.compute(&mut commands, "soups", |pass| {
             pass.set_bind_group(0, &self.bindings, &[]);
             for _ in 0..self.rounds {
-                for (stage, pipeline) in Stage::ALL.iter().zip(&self.pipelines) {
+                for (stage, pipeline) in &self.pipelines {
                     pass.set_pipeline(pipeline);
                     pass.dispatch_workgroups(self.size.groups, stage.workgroups(self.size), 1);
                 }

@@ -79,7 +79,7 @@ impl Sizes {
 
     /// The size of `SearchState` in `shaders/soups/common.wgsl`. A test compares them.
     pub fn state_words(self) -> usize {
-        let slots = self.slots() as usize * (9 + COMMON_IDS / 2);
+        let slots = self.slots() as usize * (10 + COMMON_IDS / 2);
         1 + 5 * self.groups as usize + slots + 11 * self.tiles() + self.tiles() / 32
     }
 
@@ -89,6 +89,11 @@ impl Sizes {
 
     pub fn cell_words(self) -> usize {
         self.tiles() * TILE_WORDS
+    }
+
+    /// How many listed starts can wait on the device: a power of two, and some batches.
+    pub fn listed_starts(self) -> u32 {
+        (2 * self.slots()).next_power_of_two().clamp(4 * self.batch, 1 << 18)
     }
 
     /// Enough for about four soups to end in each slot.

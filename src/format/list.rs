@@ -1,0 +1,340 @@
+//! Lists of patterns: RLEs one after another, or one headerless RLE or apgcode on each line.
+//!
+//! A [`PatternList`] cuts its input into entries, and gives each to the usual parser of its format.
+//! It holds one entry at a time, and returns it as soon as its last line has come, so the input may
+//! be a pipe that never ends. An entry that cannot be read does not affect the others.
+
+use std::fmt::Write;
+use std::io::{self, BufRead, BufReader, Read};
+use std::ops::RangeInclusive;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use super::apgcode::{self, is_apgcode};
+use super::detect::is_rle_header;
+use super::reader::{ReadOptions, Reader};
+use super::rle;
+use super::scanner::{GZIP_MAGIC, Scanner};
+use crate::error::{Error, Result, quoted};
+use crate::life::{CellRun, Cells, Pattern, Rule, Universe};
+
+/// A longer entry ends the list with an error, since it may have no end.
+const MAX_ENTRY_BYTES: usize = 256 << 20;
+/// The lengths at which programs wrap RLE. Only such a line can go on without a header.
+const WRAPPED_LENGTHS: RangeInclusive<usize> = 60..=80;
+
+pub(crate) struct ListEntry {
+    /// The line on which it begins, counted from 1.
+    pub line: u64,
+    /// The error names the list and the line.
+    pub pattern: Result<Pattern>,
+}
+
+/// An iterator over a list's entries. It gives an error only if the input itself fails.
+pub(crate) struct PatternList {
+    lines: Lines,
+    options: ReadOptions,
+    /// What the last header that was read said about the rule. Looking a rule up takes longer than
+    /// reading a small pattern, and most lists name only one.
+    last_rule: Option<HeaderRule>,
+    /// Whether any entry has ended in `!`. If so, a line without one has been cut off.
+    has_closing_marks: bool,
+}
+
+struct HeaderRule {
+    /// The header from the word `rule` on.
+    text: Vec<u8>,
+    rule: Option<Rule>,
+    universe: Option<Universe>,
+}
+
+impl PatternList {
+    /// `name` stands for the input in messages. The input may be gzipped, or in UTF-16.
+    pub fn new(input: Box<dyn Read + Send>, name: String, options: ReadOptions) -> Result<Self> {
+        let mut input = BufReader::new(input);
+        let is_gzip =
+            input.fill_buf().map_err(Error::reading(name.as_ref()))?.starts_with(&GZIP_MAGIC);
+        let input: Box<dyn Read + Send> =
+            if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let lines = Lines {
+            input: BufReader::with_capacity(1 << 16, Box::new(decoded)),
+            name,
+            text: Vec::new(),
+            number: 0,
+            is_unread: false,
+            after_return: false,
+        };
+        Ok(Self { lines, options, last_rule: None, has_closing_marks: false })
+    }
+
+    fn next_entry(&mut self) -> Result<Option<ListEntry>> {
+        // XLife's `#r` line is the one comment that changes what a pattern does.
+        let mut rule_comment = None;
+        loop {
+            if !self.lines.advance()? {
+                return Ok(None);
+            } else if self.lines.text.starts_with(b"#r ") {
+                rule_comment = Some(String::from_utf8_lossy(&self.lines.text[3..]).into_owned());
+            } else if !is_comment(&self.lines.text) {
+                break;
+            }
+        }
+        let line = self.lines.number;
+        let mut pattern = if starts_like(&self.lines.text, is_rle_header) {
+            self.rle_with_header()?
+        } else if starts_like(&self.lines.text, is_apgcode) {
+            let text = self.lines.text.clone();
+            self.parse(text, line, apgcode::read)
+        } else {
+            self.headerless_rle()?
+        };
+        if let (Ok(read), Some(text), None) = (&mut pattern, rule_comment, self.options.given_rule)
+            && read.rule.is_none()
+        {
+            match text.trim().parse() {
+                Ok(rule) => read.rule = Some(rule),
+                Err(why) => pattern = Err(self.refusal(line, why)),
+            }
+        }
+        Ok(Some(ListEntry { line, pattern }))
+    }
+
+    fn rle_with_header(&mut self) -> Result<Result<Pattern>> {
+        let (line, mut text) = (self.lines.number, Vec::with_capacity(512));
+        let header = &self.lines.text;
+        let has_cells = header.iter().any(|byte| b"$!".contains(byte));
+        let rule_at = header.iter().position(|&byte| byte == b'r').filter(|_| !has_cells);
+        let rule_text = rule_at.map(|at| header[at..].to_vec());
+        let known = self.last_rule.as_ref().filter(|last| Some(&last.text) == rule_text.as_ref());
+        let known = known.map(|known| (known.rule, known.universe));
+        if let (Some(at), Some(_)) = (rule_at, known) {
+            self.lines.text.truncate(at);
+        }
+        if !self.gather(&mut text)? {
+            return Ok(Err(self.refusal(line, "this pattern has no closing '!'")));
+        }
+        let mut parsed = self.parse(text, line, |reader| rle::read(reader, 0));
+        if let (Ok(pattern), Some(text)) = (&mut parsed, rule_text) {
+            match known {
+                Some(known) => (pattern.rule, pattern.universe) = known,
+                None => {
+                    let Pattern { rule, universe, .. } = *pattern;
+                    self.last_rule = Some(HeaderRule { text, rule, universe });
+                }
+            }
+        }
+        Ok(parsed)
+    }
+
+    fn headerless_rle(&mut self) -> Result<Result<Pattern>> {
+        let (line, first) = (self.lines.number, &self.lines.text);
+        let end = memchr::memchr(b'!', first);
+        let body = &first[..end.unwrap_or(first.len())];
+        // The parser takes most letters for live cells, which would make a pattern of a word.
+        let is_rle =
+            body.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b' '));
+        let is_prose = body.is_empty() && first.len() > 1;
+        if !is_rle || is_prose {
+            if first.contains(&0) && line == 1 {
+                let name = &self.lines.name;
+                return Err(Error::input(format!(
+                    "{name} is a binary file, not a list of patterns"
+                )));
+            }
+            let found = quoted(&String::from_utf8_lossy(first));
+            return Ok(Err(
+                self.refusal(line, format!("found {found}, expected RLE or an apgcode"))
+            ));
+        }
+        let mut text = Vec::new();
+        let is_whole = if end.is_some() || WRAPPED_LENGTHS.contains(&first.len()) {
+            self.gather(&mut text)?
+        } else {
+            text.clone_from(first);
+            !self.has_closing_marks && text.ends_with(b"o")
+        };
+        if !is_whole {
+            return Ok(Err(self.refusal(line, "this pattern has no closing '!'")));
+        }
+        Ok(self.parse(text, line, |reader| rle::read(reader, 0)))
+    }
+
+    /// Adds the current line and those after it to `text`, up to a `!`. Returns false if another
+    /// pattern or the end of the list comes first.
+    fn gather(&mut self, text: &mut Vec<u8>) -> Result<bool> {
+        loop {
+            let line = &mut self.lines.text;
+            if !line.starts_with(b"#") {
+                if let Some(end) = memchr::memchr(b'!', line) {
+                    text.extend(line.drain(..=end));
+                    // Files that were joined without a line end have the next pattern right here.
+                    // Anything else after the '!' is a comment.
+                    line.drain(..line.len() - line.trim_ascii_start().len());
+                    let has_cells = line.contains(&b'$') && line.contains(&b'!');
+                    self.lines.is_unread = has_cells || starts_like(line, is_rle_header);
+                    self.has_closing_marks = true;
+                    return Ok(true);
+                }
+                text.extend(&*line);
+            }
+            text.push(b'\n');
+            if text.len() > MAX_ENTRY_BYTES {
+                return Err(self.lines.too_long());
+            } else if !self.lines.advance()? {
+                return Ok(false);
+            }
+            let next = &self.lines.text;
+            if starts_like(next, is_rle_header) || starts_like(next, is_apgcode) {
+                self.lines.is_unread = true;
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Anything that the parser had to assume is an error, since nobody reads a list's every entry.
+    fn parse(
+        &self,
+        text: Vec<u8>,
+        line: u64,
+        parser: impl FnOnce(&mut Reader<'_>) -> Result<()>,
+    ) -> Result<Pattern> {
+        let name = &self.lines.name;
+        let text = Scanner::of_text(text, line);
+        let mut reader = Reader::of_scanner(text, name, self.options, Default::default());
+        let outcome = parser(&mut reader);
+        let pattern = reader.finish(outcome).map_err(|error| match error {
+            Error::Syntax { .. } => error,
+            other => self.refusal(line, other),
+        })?;
+        match pattern.warnings.first() {
+            Some(warning) => {
+                let why = warning.strip_prefix(name).unwrap_or(warning);
+                Err(self.refusal(line, why.trim_start_matches([':', ' '])))
+            }
+            None => Ok(pattern),
+        }
+    }
+
+    fn refusal(&self, line: u64, why: impl std::fmt::Display) -> Error {
+        Error::input(format!("{}:{line}: {why}", self.lines.name))
+    }
+}
+
+impl Iterator for PatternList {
+    type Item = Result<ListEntry>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_entry().transpose()
+    }
+}
+
+/// `[[` begins LifeViewer's commands.
+fn is_comment(line: &[u8]) -> bool {
+    line.is_empty() || line.starts_with(b"#") || line.starts_with(b"[[")
+}
+
+/// Applies a `test` for a header or an apgcode, both of which begin with an x.
+fn starts_like(line: &[u8], test: fn(&str) -> bool) -> bool {
+    matches!(line.first(), Some(b'x' | b'X'))
+        && test(&String::from_utf8_lossy(&line[..line.len().min(32)]))
+}
+
+/// A text's lines, whichever way they end.
+struct Lines {
+    input: BufReader<Box<dyn Read + Send>>,
+    name: String,
+    /// The current line, with no white space at either end.
+    text: Vec<u8>,
+    number: u64,
+    /// Whether the next call of `advance` stays on this line.
+    is_unread: bool,
+    after_return: bool,
+}
+
+impl Lines {
+    /// Moves to the next line, and returns whether there is one.
+    fn advance(&mut self) -> Result<bool> {
+        if std::mem::take(&mut self.is_unread) {
+            return Ok(true);
+        }
+        self.text.clear();
+        self.number += 1;
+        loop {
+            let buffer = match self.input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                buffer => buffer.map_err(Error::reading(self.name.as_ref()))?,
+            };
+            if buffer.is_empty() {
+                self.trim();
+                return Ok(!self.text.is_empty());
+            } else if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
+                self.input.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            self.text.extend(&buffer[..end.unwrap_or(buffer.len())]);
+            self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
+            let used = end.map_or(buffer.len(), |end| end + 1);
+            self.input.consume(used);
+            if end.is_some() {
+                self.trim();
+                return Ok(true);
+            } else if self.text.len() > MAX_ENTRY_BYTES {
+                return Err(self.too_long());
+            }
+        }
+    }
+
+    /// Files that were joined have byte-order marks in the middle, and old ones end in Ctrl-Z.
+    fn trim(&mut self) {
+        let is_padding = |byte: &mut u8| byte.is_ascii_whitespace() || *byte == 0x1a;
+        while self.text.pop_if(is_padding).is_some() {}
+        let rest = self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text);
+        let padding = self.text.len() - rest.trim_ascii_start().len();
+        self.text.drain(..padding);
+    }
+
+    fn too_long(&self) -> Error {
+        Error::input(format!(
+            "{}:{}: an entry of a list may have at most {} MiB, so it was not read further",
+            self.name,
+            self.number,
+            MAX_ENTRY_BYTES >> 20
+        ))
+    }
+}
+
+/// Cells of two states as an entry of a list: RLE on one line, with no header and no margin.
+pub(crate) fn one_line_rle(cells: &Cells) -> String {
+    let corner = cells.bbox().map(|bbox| bbox.corner()).unwrap_or_default();
+    let (mut text, mut at) = (String::new(), corner);
+    let mut add = |count: u64, symbol: char| {
+        if count > 1 {
+            let _ = write!(text, "{count}");
+        }
+        if count > 0 {
+            text.push(symbol);
+        }
+    };
+    cells.for_each_run(|CellRun { start, length, .. }| {
+        if start.y != at.y {
+            add(start.y.abs_diff(at.y), '$');
+            (at.x, at.y) = (corner.x, start.y);
+        }
+        add(start.x.abs_diff(at.x), 'b');
+        add(length, 'o');
+        at.x = start.x + length as i64;
+    });
+    text + "!"
+}
+
+/// Reads what [`one_line_rle`] wrote.
+pub(crate) fn from_one_line_rle(text: &str) -> Result<Cells> {
+    let text = Scanner::of_text(text.into(), 1);
+    let mut reader = Reader::of_scanner(text, "the RLE", Default::default(), Default::default());
+    let outcome = rle::read(&mut reader, 0);
+    Ok(reader.finish(outcome)?.cells)
+}

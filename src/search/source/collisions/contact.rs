@@ -1,0 +1,117 @@
+//! Finds the gliders that would interact with some cells.
+//!
+//! A glider *interacts* with other cells if their next generation together is not just that of each
+//! alone. Being near them is not enough.
+
+use super::glider::{Glider, SHAPES};
+use crate::life::rule::{Block, BlockTable};
+use crate::life::{Point, Rect};
+use crate::objects::CellList;
+
+/// The side of the square of cells that a glider can affect: its frame and a margin of one.
+const SIDE: usize = 6;
+/// Cells further than this from the origin are ignored.
+const MAX_DISTANCE: u64 = 180;
+
+/// A set of a glider's shapes, with a bit for each.
+type Shapes = u16;
+
+/// A set of gliders whose corners are less than 256 cells from the origin.
+pub(super) struct GliderSet(Vec<Shapes>);
+
+impl GliderSet {
+    const WIDTH: i64 = 512;
+
+    pub fn new() -> Self {
+        Self(vec![0; (Self::WIDTH * Self::WIDTH) as usize])
+    }
+
+    fn at(&mut self, Point { x, y }: Point) -> &mut Shapes {
+        &mut self.0[((y + Self::WIDTH / 2) * Self::WIDTH + x + Self::WIDTH / 2) as usize]
+    }
+
+    /// Returns whether the glider is new.
+    pub fn insert(&mut self, glider: Glider) -> bool {
+        let (shapes, bit) = (self.at(glider.corner), 1 << glider.shape);
+        std::mem::replace(shapes, *shapes | bit) & bit == 0
+    }
+
+    pub fn clear(&mut self) {
+        self.0.fill(0);
+    }
+}
+
+pub(super) struct ContactFinder {
+    /// For the 3×3 block that other cells form round some cell, and for each place of that cell in a
+    /// glider's square: the shapes of glider that would interact with them there.
+    by_block: Vec<[Shapes; SIDE * SIDE]>,
+    /// Empty between calls.
+    found: GliderSet,
+}
+
+impl ContactFinder {
+    pub fn new(table: &BlockTable) -> Self {
+        let mut by_block = vec![[0; SIDE * SIDE]; 512];
+        for shape in 0..SHAPES {
+            let cells: CellList = Glider::at_origin(shape).cells().collect();
+            cells.for_each_block(|cell, own| {
+                for (other, places) in (0..).zip(&mut by_block).skip(1) {
+                    let other: Block = other;
+                    let alone = u8::from(table.lives(own)) + u8::from(table.lives(other));
+                    if own & other != 0 || u8::from(table.lives(own | other)) != alone {
+                        places[place_in_square(cell)] |= 1 << shape;
+                    }
+                }
+            });
+        }
+        Self { by_block, found: GliderSet::new() }
+    }
+
+    /// Whether `glider` interacts with `others`.
+    pub fn interacts(&self, glider: Glider, others: impl Iterator<Item = Point>) -> bool {
+        let square = Rect::new(-1, -1, SIDE as u64, SIDE as u64);
+        let others = others.map(|cell| cell.minus(glider.corner));
+        let near: CellList = others.filter(|&cell| square.grown(1).contains(cell)).collect();
+        let mut shapes = 0;
+        near.for_each_block(|cell, block| {
+            if square.contains(cell) {
+                shapes |= self.by_block[block as usize][place_in_square(cell)];
+            }
+        });
+        shapes >> glider.shape & 1 == 1
+    }
+
+    /// Every glider that would interact with `cells`, in a fixed order.
+    pub fn gliders_at(&mut self, cells: &CellList) -> Vec<Glider> {
+        let mut corners = Vec::new();
+        cells.for_each_block(|cell, block| {
+            if cell.x.unsigned_abs().max(cell.y.unsigned_abs()) > MAX_DISTANCE {
+                return;
+            }
+            for (y, row) in (-1..).zip(self.by_block[block as usize].chunks(SIDE)) {
+                for (x, &shapes) in (-1..).zip(row) {
+                    let corner = cell.minus(Point::new(x, y));
+                    let found = self.found.at(corner);
+                    if *found == 0 && shapes != 0 {
+                        corners.push(corner);
+                    }
+                    *found |= shapes;
+                }
+            }
+        });
+        let mut gliders = Vec::with_capacity(SHAPES * corners.len());
+        for corner in corners {
+            let mut shapes = std::mem::take(self.found.at(corner));
+            while shapes != 0 {
+                gliders.push(Glider { corner, shape: shapes.trailing_zeros() as usize });
+                shapes &= shapes - 1;
+            }
+        }
+        gliders
+    }
+}
+
+/// `cell` is relative to the glider's corner.
+fn place_in_square(cell: Point) -> usize {
+    (cell.y + 1) as usize * SIDE + (cell.x + 1) as usize
+}

@@ -1,0 +1,19 @@
+//! Collisions of gliders, with each other or with a target.
+//!
+//! Call each glider, and the target, a *body*. [`enumeration`] lists every distinct collision of two
+//! bodies. It then runs each, and finds every way in which a third can hit it, sooner or later. That
+//! gives a *table* of a few million collisions, in a fraction of a second.
+//!
+//! Four bodies have too many collisions for a table. So [`Collisions`] goes round and round the
+//! table's first rows, and adds *extra* gliders whose lanes and timings come from a hash of the
+//! collision's number. An extra glider is drawn again if it would have come near another body on its
+//! way. `shaders/soups/start-collision.wgsl` does the same on a GPU.
+//!
+//! Ids count the collisions, so neither the table's order nor the hash may ever change.
+
+mod contact;
+mod enumeration;
+mod family;
+mod glider;
+
+pub(in crate::search) use family::{Collisions, MAX_GLIDERS, MAX_TARGET_PERIOD, NEAR_WORDS};
