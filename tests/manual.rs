@@ -120,6 +120,7 @@ fn each_help_has_examples_and_they_work() {
         "sweep",
         "identify",
         "search",
+        "merge",
         "term",
         "console",
         "convert",

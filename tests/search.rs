@@ -11,7 +11,7 @@ use crate::support::{Folder, Running, wait_until};
 type Objects = BTreeMap<String, u64>;
 
 /// The report, less what depends on the engine.
-fn census(folder: &Folder, arguments: &str) -> Value {
+pub fn census(folder: &Folder, arguments: &str) -> Value {
     counts_of(&folder.run(&format!("search --json {arguments}")).json())
 }
 
@@ -187,7 +187,7 @@ fn a_checkpoint_of_something_else_is_refused_and_left_alone() {
     assert_eq!(folder.text("other.tsv"), saved);
     for (text, word) in [
         (saved.replace("\"soups\":20", "\"soups\":21"), "damaged"),
-        (saved.replace("\"version\":1", "\"version\":2"), "later lifewarp"),
+        (saved.replace("\"version\":1", "\"version\":3"), "later lifewarp"),
         (saved[..saved.len() / 2].into(), "not a whole one"),
     ] {
         folder.write("s.json", &text);

@@ -13,9 +13,7 @@ use crate::format::list::from_one_line_rle;
 use crate::format::{Format, is_apgcode};
 use crate::life::rule::BlockTable;
 use crate::life::{Pattern, Rule};
-use crate::objects::{
-    CellList, Classifier, ObjectCounts, Orbit, PATHOLOGICAL, apgcode_named, in_words,
-};
+use crate::objects::{CellList, Classifier, ObjectCounts, Orbit, PATHOLOGICAL, in_words};
 use crate::platform::files::Written;
 
 /// A start that left an object that a [`SoupSearch`](crate::SoupSearch) was to find.
@@ -167,4 +165,8 @@ pub(super) fn write_matches(
         out.write_all(pattern.to_text(Format::Rle)?.as_bytes())?;
     }
     Ok(())
+}
+
+fn apgcode_named(_: &str) -> Option<&'static str> {
+    None
 }

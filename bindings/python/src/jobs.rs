@@ -3,23 +3,21 @@
 use std::ffi::CString;
 use std::path::PathBuf;
 
-use lifewarp::{
-    IdentifyOptions, Limit, Rule, SearchNews, SearchOptions, SoupSearch, Sweep, SweepOptions,
-};
+use lifewarp::{IdentifyOptions, Limit, Rule, Sweep, SweepOptions};
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 
 use crate::arguments::{Engine, Start, parse_optional, to_size};
 use crate::calls::{SLICE, interruptibly, to_exception};
 
-fn warn(py: Python<'_>, texts: Vec<String>) -> PyResult<()> {
+pub fn warn(py: Python<'_>, texts: Vec<String>) -> PyResult<()> {
     for text in texts {
         PyErr::warn(py, py.get_type::<PyUserWarning>().as_any(), &CString::new(text)?, 2)?;
     }
     Ok(())
 }
 
-fn as_json(report: &impl serde::Serialize) -> PyResult<String> {
+pub fn as_json(report: &impl serde::Serialize) -> PyResult<String> {
     serde_json::to_string(report).map_err(|why| PyRuntimeError::new_err(why.to_string()))
 }
 
@@ -61,48 +59,6 @@ pub fn identify(
         }
     });
     as_json(&identity?)
-}
-
-/// The arguments of `search`, from a dict.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct SearchArgs {
-    root: Option<String>,
-    first: u64,
-    soups: u64,
-    symmetry: String,
-    rule: String,
-    verify: bool,
-    checkpoint: Option<PathBuf>,
-}
-
-#[pyfunction]
-pub fn search(py: Python<'_>, job: SearchArgs, engine: Engine) -> PyResult<String> {
-    let mut options = SearchOptions::default();
-    options.root = job.root;
-    options.first = job.first;
-    options.soups = Some(job.soups);
-    options.verify = job.verify;
-    options.checkpoint = job.checkpoint;
-    options.engine = engine.options()?;
-    options.symmetry = parse_optional(Some(&job.symmetry))?.unwrap_or_default();
-    options.rule = parse_optional(Some(&job.rule))?.unwrap_or_default();
-    let (report, warnings) = interruptibly(py, |should_continue| {
-        let mut search = SoupSearch::new(&options)?;
-        let (mut warnings, mut has_more) = (Vec::new(), true);
-        while has_more {
-            has_more = search.advance(SLICE) && should_continue();
-            // The progress messages are discarded, since they would pile up.
-            for news in search.take_news() {
-                if let SearchNews::GpuFailed(why) = news {
-                    warnings.push(why);
-                }
-            }
-        }
-        Ok((search.finish()?, warnings))
-    })?;
-    warn(py, warnings)?;
-    as_json(&report)
 }
 
 /// The arguments of `sweep`, from a dict.

@@ -8,6 +8,7 @@
 mod arguments;
 mod calls;
 mod jobs;
+mod searches;
 mod simulation;
 
 #[pyo3::pymodule]
@@ -15,7 +16,9 @@ mod _native {
     #[pymodule_export]
     use crate::arguments::Start;
     #[pymodule_export]
-    use crate::jobs::{identify, search, sweep};
+    use crate::jobs::{identify, sweep};
+    #[pymodule_export]
+    use crate::searches::{Pattern, merge, search};
     #[pymodule_export]
     use crate::simulation::Simulation;
 }

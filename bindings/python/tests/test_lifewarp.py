@@ -129,6 +129,31 @@ def test_jobs_give_their_reports() -> None:
     assert rows[1]["since"] == 830
 
 
+def test_a_search_takes_any_starts(tmp_path: Path) -> None:
+    rows = lifewarp.search(patterns=["r-pentomino", "xq4_153", [[1, 1]]], rows=True)["rows"]
+    fates = [(row["kind"], row["lifespan"]) for row in rows]
+    assert fates == [("settles", 1103), ("spaceship", 0), ("extinct", 1)]
+    listed = tmp_path / "list.txt"
+    listed.write_text("3o!\nnonsense\n2o$2o!\n")
+    with pytest.warns(UserWarning, match="list.txt:2"):
+        assert lifewarp.search(patterns=listed)["objects"] == {"xp2_7": 1, "xs4_33": 1}
+    ponds = lifewarp.search(gliders=2, find="pond", only=True)
+    assert (ponds["soups"], ponds["matched"]) == (71, 2)
+    assert lifewarp.search(gliders=1, target="block")["soups"] == 6
+    with pytest.raises(ValueError, match="only one"):
+        lifewarp.search(cells=4, gliders=2)
+
+
+def test_hauls_add_up(tmp_path: Path) -> None:
+    hauls = [tmp_path / "a.txt", tmp_path / "b.txt"]
+    lifewarp.search(cells=5, soups=40, haul=hauls[0])
+    lifewarp.search(cells=5, first=40, haul=hauls[1])
+    merged = lifewarp.merge(hauls)
+    assert (merged["soups"], merged["objects"]) == (94, lifewarp.search(cells=5)["objects"])
+    with pytest.raises(ValueError, match="twice"):
+        lifewarp.merge([hauls[0], hauls[0]])
+
+
 def test_the_manuals_recipes_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")

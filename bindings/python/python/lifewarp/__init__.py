@@ -8,7 +8,8 @@ Long calls let other threads run, and answer Ctrl-C. Bad input is a ValueError, 
 OSError, a job too large a MemoryError, and a device's failure a RuntimeError.
 """
 
-from ._jobs import identify, search, sweep
+from ._jobs import identify, sweep
+from ._searches import merge, search
 from ._simulation import Simulation
 
-__all__ = ["Simulation", "identify", "search", "sweep"]
+__all__ = ["Simulation", "identify", "merge", "search", "sweep"]

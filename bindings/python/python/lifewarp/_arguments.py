@@ -4,7 +4,7 @@ import operator
 import os
 import re
 import warnings
-from typing import NamedTuple, SupportsIndex
+from typing import NamedTuple, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from . import _native
 PatternLike = str | os.PathLike[str] | ArrayLike
 SizeLike = int | tuple[int, int]
 FileName = str | os.PathLike[str]
+_Native = TypeVar("_Native", _native.Start, _native.Pattern)
 
 
 class Engine(NamedTuple):
@@ -52,7 +53,7 @@ def start_of(
     if isinstance(pattern, os.PathLike):
         start = _native.Start.file(pattern)
     elif isinstance(pattern, str):
-        start = _start_of_text(pattern)
+        start = _of_text(pattern, _native.Start)
     else:
         states = _states_of(pattern)
         height, width = states.shape
@@ -64,14 +65,26 @@ def start_of(
     return start
 
 
-def _start_of_text(text: str) -> _native.Start:
+def pattern_of(pattern: PatternLike) -> _native.Pattern:
+    if isinstance(pattern, os.PathLike):
+        read = _native.Pattern.file(pattern)
+    elif isinstance(pattern, str):
+        read = _of_text(pattern, _native.Pattern)
+    else:
+        states = _states_of(pattern)
+        read = _native.Pattern.rows(states.tobytes(), states.shape[1])
+    warn(read.warnings)
+    return read
+
+
+def _of_text(text: str, kind: type[_Native]) -> _Native:
     if os.path.isfile(text):
-        return _native.Start.file(text)
+        return kind.file(text)
     if re.search(r"[!$\n]|^x[spq]\d+_", text):
-        return _native.Start.text(text)
+        return kind.text(text)
     if re.search(r"[./\\]", text):
-        return _native.Start.file(text)
-    return _native.Start.named(text)
+        return kind.file(text)
+    return kind.named(text)
 
 
 def _states_of(pattern: ArrayLike) -> NDArray[np.uint8]:

@@ -27,33 +27,6 @@ def identify(
     return report
 
 
-def search(
-    root: str | None = None,
-    soups: int = 10_000,
-    *,
-    first: int = 0,
-    symmetry: str = "C1",
-    rule: str = "B3/S23",
-    verify: bool = False,
-    checkpoint: FileName | None = None,
-    engine: str = "auto",
-    adapter: str | None = None,
-    threads: int | None = None,
-) -> dict[str, Any]:
-    """The census of apgsearch's soups `root` + `first` onward: that of `lifewarp search --json`."""
-    job = {
-        "root": root,
-        "first": count(first, "the first soup"),
-        "soups": count(soups, "a number of soups"),
-        "symmetry": symmetry,
-        "rule": rule,
-        "verify": verify,
-        "checkpoint": checkpoint,
-    }
-    report: dict[str, Any] = json.loads(_native.search(job, Engine(engine, adapter, threads)))
-    return report
-
-
 def sweep(
     soup: float | Iterable[float],
     seed: int | Iterable[int] = 0,
