@@ -92,8 +92,10 @@ impl WorkerPool {
                 let _ = results.send(Err(error));
             }
         };
-        let thread =
-            std::thread::Builder::new().name(format!("search-{}", self.workers.len())).spawn(run);
+        // Unoptimised, as in a debug build of a program that uses the library, the CPU kernel needs
+        // more than a thread's usual stack.
+        let builder = std::thread::Builder::new().stack_size(16 << 20);
+        let thread = builder.name(format!("search-{}", self.workers.len())).spawn(run);
         self.workers.push(thread.map_err(Error::no_thread)?);
         Ok(())
     }
