@@ -13,6 +13,7 @@ use crate::error::{Error, Result, printable};
 use crate::format::list::{ListEntry, PatternList, one_line_rle};
 use crate::format::{ReadOptions, builtin};
 use crate::life::{Cells, Pattern, Rule, Universe};
+use crate::objects::table_of;
 
 /// What a [`SoupSearch`](crate::SoupSearch) runs. But for soups, the ids are numbers from 0.
 #[derive(Clone, Debug, Default)]
@@ -163,6 +164,7 @@ struct RuleChoice {
 impl RuleChoice {
     fn new(given: Option<Rule>, first: Option<&Pattern>) -> Self {
         let named = first.and_then(|pattern| pattern.rule).map(Rule::without_marks);
+        let named = named.filter(|&rule| table_of(rule).is_some());
         Self { rule: given.or(named).unwrap_or_default(), is_given: given.is_some() }
     }
 
