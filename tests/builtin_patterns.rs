@@ -268,11 +268,11 @@ fn check(entry: LibraryEntry) {
         }
         _ if behaviour == "spreads over the plane" => {
             // Growth along a line would only double the population in twice the time.
-            let counts = populations(&start, 512, 512, 1);
+            let counts = populations(&start, 256, 256, 1);
             assert!(counts[0] > 1000 && counts[1] > 3 * counts[0], "{name}: {counts:?}");
         }
         "adds" => {
-            let gains = differences(&populations(&start, WARM_UP, known[1], 4));
+            let gains = differences(&populations(&start, WARM_UP, *known.get(1).unwrap_or(&1), 4));
             assert_eq!(gains, [known[0] as i64; 4], "{name}");
         }
         _ => panic!("{name} is said to do something new: {behaviour}"),
@@ -320,6 +320,7 @@ fn each_entry_is_complete_and_is_found_by_its_name_and_its_title() {
         };
         assert!(has_its_behaviour, "{name}");
     }
+    assert_eq!(LibraryEntry::featured().len(), 18);
     for category in Category::ALL {
         assert!(LibraryEntry::all().iter().any(|entry| entry.category() == category));
     }

@@ -616,3 +616,21 @@ fn the_window_opens_on_a_named_object_of_a_soup() {
         copied.ends_with("\n3o!\n") || copied.ends_with("\no$o$o!\n")
     });
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs X11")]
+fn a_folder_is_browsed_and_a_search_opens_a_file_by_its_comments_or_a_built_in_pattern() {
+    let desktop = Desktop::new();
+    std::fs::create_dir(desktop.folder.path("mine")).unwrap();
+    desktop.folder.write("mine/a.rle", "3o!");
+    desktop.folder.write("mine/b.rle", "#C A zebra crossing.\n7o!");
+    let window = desktop.open("view mine");
+    window.settles("two thumbnails", |image| image.count(LIVE) > 400);
+    for (words, title) in [("zebra", "b.rle - gen 0 - pop 7 "), ("simkin", "Simkin's glider gun")] {
+        window.press("ctrl+f");
+        window.act(&format!("type {words}"));
+        window.press("Return");
+        window.says(title);
+    }
+    window.quit();
+}

@@ -55,6 +55,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     use super::signals::{SecondCtrlC, cancel_on_signals};
     use crate::editor::{self, Origin, Outputs, WindowSettings};
     use crate::export::OutputKind;
+    use crate::format::{builtin, collection};
     use crate::run::{Player, Run};
     use crate::simulation::Start;
     use crate::view::{self, Demonstration, Launch};
@@ -65,18 +66,25 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         Some(ReopenedOutput { start, files }) => (Ok(start), files),
         None => (args.start.start_or_empty(&engine), Vec::new()),
     };
-    let (start, unsized_pattern) = match start.and_then(|start| start.resolve()) {
+    let bare = args.start.bare_pattern();
+    let (mut start, left_to_open) = match start.and_then(|start| start.resolve()) {
         Ok(start) => (start, None),
         Err(error) if !reopened.is_empty() => return Err(error),
         Err(error) => {
-            // If a file only lacks a large enough grid, open an empty window that offers one.
-            let file = args.start.bare_file().map(|path| Origin::File(path.to_owned()));
-            let offered = file
-                .filter(|origin| origin.suggested_size(engine.max_memory).is_some())
-                .ok_or(error)?;
-            (Start::pattern(Default::default()).resolve()?, Some(offered))
+            // An empty window browses a collection, or offers a grid to a file that only lacks one.
+            let can_go_on = |path: &&std::path::Path| {
+                let size = || Origin::File(path.into()).suggested_size(engine.max_memory);
+                collection::is_collection(path) || path.is_file() && size().is_some()
+            };
+            let path = bare.filter(can_go_on).ok_or(error)?;
+            (Start::pattern(Default::default()).resolve()?, Some(Origin::File(path.into())))
         }
     };
+    let name = bare.filter(|path| !path.is_file()).and_then(|path| path.to_str());
+    if let Some(entry) = name.and_then(builtin::find) {
+        start.notes.author = entry.discoverer().map(Into::into);
+        start.notes.comments = entry.comments();
+    }
     engine.is_drawn = true;
     let options = args.play.options(engine)?;
     let desktop = view::Desktop::connect()?;
@@ -92,7 +100,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
     cancel_on_signals(player.run.canceller(), SecondCtrlC::Exits);
     let own_folder = editor::own_folder().filter(|_| !args.measure);
     let remembered = own_folder.as_deref().map(WindowSettings::load).unwrap_or_default();
-    let began_empty = reopened.is_empty() && !args.start.has_cells() || unsized_pattern.is_some();
+    let began_empty = reopened.is_empty() && !args.start.has_cells() || left_to_open.is_some();
     // An array stores neither the rule nor the grid, so the Save command should not use one.
     let is_a_pattern_file = |path: &&std::path::PathBuf| {
         matches!(OutputKind::of(path), Ok(OutputKind::Pattern(_) | OutputKind::Checkpoint))
@@ -101,7 +109,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         true => reopened.iter().find(is_a_pattern_file),
         false => reopened.iter().chain(outputs).find(is_a_pattern_file),
     };
-    let opened = args.start.file().filter(|_| unsized_pattern.is_none());
+    let opened = args.start.file().filter(|_| left_to_open.is_none());
     let launch = Launch {
         player,
         options: options.engine,
@@ -109,7 +117,7 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         own_folder,
         file: own_file.cloned().or(opened.map(ToOwned::to_owned)),
         owns_file: own_file.is_some(),
-        unsized_pattern,
+        left_to_open,
         outputs: Outputs::new(outputs, began_empty),
         reopened,
         find: args.find.clone(),

@@ -188,9 +188,11 @@ impl FileForm {
         let beside = match purpose {
             // Pictures and recordings go in the working directory, not among the patterns.
             Purpose::Record | Purpose::Screenshot { .. } => None,
-            _ => current.and_then(Path::parent).map(Path::to_owned),
+            // The parent of a file within an archive is no folder.
+            _ => current.and_then(|path| path.ancestors().skip(1).find(|above| above.is_dir())),
         };
-        let folder = beside.or(std::env::current_dir().ok()).unwrap_or_default();
+        let folder =
+            beside.map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
         Self { purpose, folder, name: name.into(), to_replace: None }
     }
 

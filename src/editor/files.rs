@@ -9,7 +9,7 @@ use super::loading::{Loaded, Origin, Replacement};
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
 use crate::export::OutputKind;
-use crate::format::{self, ReadOptions};
+use crate::format::{self, ReadOptions, collection};
 use crate::life::{Cells, Size, Universe};
 use crate::platform::clock::Instant;
 use crate::platform::files::check_writable;
@@ -20,8 +20,14 @@ use crate::simulation::{InitialCells, ResolvedStart, Simulation, Start};
 const TIME_TO_SEE_A_FAILURE: Duration = Duration::from_millis(500);
 
 impl Workspace {
-    /// Opens a pattern. If it fails only for lack of a grid size, a dialog offers one.
+    /// Opens a pattern. If it fails only for lack of a grid size, a dialog offers one. A folder or
+    /// an archive of many patterns is browsed instead.
     pub fn open(&mut self, origin: Origin, size: Option<Size>) -> Result<()> {
+        if let Origin::File(path) = &origin
+            && collection::is_collection(path)
+        {
+            return self.browse(path);
+        }
         let max_memory = self.document.options.max_memory;
         let error = match origin.load(size, max_memory) {
             Ok(loaded) => return self.replace(Replacement::Pattern(Box::new(loaded))),
@@ -264,9 +270,9 @@ impl Workspace {
         recorder.finish().map(|()| self.show_message(saved))
     }
 
-    /// Shows a folder in the pattern browser.
+    /// Shows a folder or an archive in the pattern browser.
     pub fn browse(&mut self, folder: &Path) -> Result<()> {
-        std::fs::read_dir(folder).map_err(Error::reading(folder))?;
+        collection::check(folder)?;
         self.settings.folder = std::path::absolute(folder).ok();
         self.settings.patterns = true;
         self.requests.push(Request::ShowFolder);

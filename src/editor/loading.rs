@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::Result;
-use crate::format::{self, ReadOptions, checkpoint};
+use crate::format::{self, ReadOptions, builtin, checkpoint};
 use crate::life::{Pattern, Size};
 use crate::simulation::{ResolvedStart, Start};
 
@@ -18,10 +18,11 @@ pub(crate) enum Origin {
 impl Origin {
     pub(super) fn read(&self, options: ReadOptions) -> Result<Pattern> {
         match self {
-            Self::BuiltIn(name) => Pattern::named(name).map(|pattern| Pattern {
-                rule: pattern.rule.or(Some(Default::default())),
-                ..pattern
-            }),
+            Self::BuiltIn(name) => {
+                let entry = builtin::find(name).ok_or_else(|| builtin::unknown(name))?;
+                let (author, comments) = (entry.discoverer().map(Into::into), entry.comments());
+                Ok(Pattern { rule: Some(entry.rule()?), author, comments, ..entry.pattern()? })
+            }
             Self::File(path) => format::open(path, options),
             Self::Clipboard(text) => format::read(&mut text.as_bytes(), "the clipboard", options),
         }

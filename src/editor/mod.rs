@@ -52,7 +52,7 @@ mod timeline;
 mod undo;
 mod workspace;
 
-pub(crate) use browser::{BrowserItem, BrowserTab, Thumbnail};
+pub(crate) use browser::{Browser, BrowserItem, BrowserTab, Choice, Thumbnail};
 pub(crate) use clip::PasteMode;
 pub(crate) use command::{Command, Tool};
 pub(crate) use dialog::{Dialog, DoesNotFitForm, FileForm, FillForm, GoToForm, Purpose, SaveForm};

@@ -167,7 +167,9 @@ impl Workspace {
     }
 
     pub fn set_file(&mut self, file: Option<PathBuf>, owns_it: bool) {
-        if let Some(file) = file.as_ref().filter(|file| file.exists()) {
+        if let Some(file) =
+            file.as_ref().filter(|file| file.exists() || crate::format::is_in_archive(file))
+        {
             self.settings.note_recent(file);
         }
         (self.file, self.owns_file) = (file, owns_it);

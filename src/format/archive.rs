@@ -60,7 +60,6 @@ pub(super) fn containing(path: &Path) -> Option<(&Path, String)> {
 }
 
 /// Whether `path` names a file within an archive, which can be read but not written.
-#[allow(dead_code)]
 pub(crate) fn is_in_archive(path: &Path) -> bool {
     containing(path).is_some()
 }
@@ -132,7 +131,6 @@ impl<R: Read + Seek> Archive<R> {
         sole_pattern(&names).ok().filter(|name| ends_in(name, &PATTERN_FILES)).map(String::from)
     }
 
-    #[allow(dead_code)]
     pub fn holds_many_patterns(&self) -> bool {
         let names = self.names();
         sole_pattern(&names).is_err() && names.iter().any(|name| ends_in(name, &PATTERN_FILES))

@@ -6,7 +6,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Deref};
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, ArchiveFile};
@@ -39,7 +39,6 @@ pub(crate) struct CollectedFile {
 
 impl CollectedFile {
     /// Describes the file at `path`, which may be within an archive. Its folder is given in full.
-    #[allow(dead_code)]
     pub fn at(path: &Path) -> Self {
         let heading = match archive::containing(path) {
             Some((archive, name)) => ArchiveFile::open(archive)
@@ -65,6 +64,12 @@ impl CollectedFile {
         file.description = description(comments.filter(|line| !is_file_name(line)));
         file.title = heading.name.filter(|name| !is_file_name(name)).unwrap_or(file_name.clone());
         file
+    }
+
+    /// The folder that it is in, and each folder of the collection that holds that one.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        let ends = self.folder.match_indices('/').map(|(at, _)| at).chain([self.folder.len()]);
+        ends.filter(|&end| end > 0).map(|end| &self.folder[..end])
     }
 
     pub fn file_name(&self) -> String {
@@ -112,11 +117,15 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 /// Whether `path` is a folder, or an archive with several patterns of which none is the main one.
-#[allow(dead_code)]
 pub(crate) fn is_collection(path: &Path) -> bool {
     path.is_dir()
         || has_extension(path, "zip")
             && ArchiveFile::open(path).is_ok_and(|archive| archive.holds_many_patterns())
+}
+
+/// Fails if `root` cannot be listed.
+pub(crate) fn check(root: &Path) -> Result<()> {
+    list(root, |_| ControlFlow::Break(())).map(drop)
 }
 
 /// Calls `found` for each pattern file in the folder or archive `root`, in the order of their paths.
@@ -183,10 +192,10 @@ fn list_archive(
 }
 
 /// The files that have all of `words` in their names or comments, the closest matches first.
-pub(crate) fn search<'a>(
-    files: impl Iterator<Item = &'a CollectedFile>,
-    words: &str,
-) -> Vec<&'a CollectedFile> {
+pub(crate) fn search<F>(files: impl Iterator<Item = F>, words: &str) -> Vec<F>
+where
+    F: Deref<Target = CollectedFile>,
+{
     Query::new(words).best_first(files, |file| {
         let [author, rule] = [&file.author, &file.rule].map(|text| text.as_deref().unwrap_or(""));
         [

@@ -47,7 +47,6 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use apgcode::is_apgcode;
-#[allow(unused_imports)]
 pub(crate) use archive::is_in_archive;
 use archive::{ArchiveFile, Unpacked};
 pub(crate) use arrays::{ArrayFormat, CellLayout};

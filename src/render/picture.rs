@@ -236,6 +236,14 @@ impl Framing {
         map.values.iter().map(look_up).collect()
     }
 
+    /// The colour of each pixel, for a `map` as in [`Self::plain_tones`].
+    pub fn pixels_of(&self, map: &DensityMap) -> Vec<Rgb> {
+        let palette = self.palette(map.total());
+        let colours: &[Rgb] = palette.as_chunks().0;
+        let tones = self.draw(self.plain_tones(map, map.total()));
+        tones.into_iter().map(|tone| colours[usize::from(tone)]).collect()
+    }
+
     /// The tone of the brightest cells.
     fn ink(&self) -> u8 {
         if self.blocks.level == 0 && !self.style().is_graded() { 1 } else { BRIGHTEST }

@@ -77,8 +77,9 @@ pub(crate) struct Launch {
     pub file: Option<PathBuf>,
     /// Whether Save may write `file` without asking for a name.
     pub owns_file: bool,
-    /// A pattern that cannot open without a grid size. The window asks for one.
-    pub unsized_pattern: Option<Origin>,
+    /// What the window itself must open: a collection to browse, or a pattern that cannot open
+    /// without a grid size, for which it asks.
+    pub left_to_open: Option<Origin>,
     pub outputs: Outputs,
     /// The output files from which the pattern was loaded, and which therefore hold its start.
     pub reopened: Vec<PathBuf>,
@@ -154,7 +155,7 @@ impl Desktop {
             workspace.outputs.note_contents(file, &workspace.document.current());
         }
         workspace.recovery = launch.own_folder.as_deref().map(Recovery::within).unwrap_or_default();
-        if let Some(origin) = launch.unsized_pattern {
+        if let Some(origin) = launch.left_to_open {
             workspace.attempt(|workspace| workspace.open(origin, None));
         }
         if let Some(object) = launch.find {

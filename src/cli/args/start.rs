@@ -130,10 +130,11 @@ impl StartArgs {
         self.soup.map(|probability| SoupParams { probability, seed: self.seed.unwrap_or(0) })
     }
 
-    /// The pattern's path, if the pattern is a file and no other flag of this group was given.
+    /// The pattern as it was typed, if no other flag of this group was given.
     #[cfg(feature = "window")]
-    pub fn bare_file(&self) -> Option<&Path> {
-        self.file().filter(|_| *self == Self { pattern: self.pattern.clone(), ..Self::default() })
+    pub fn bare_pattern(&self) -> Option<&Path> {
+        let bare = Self { pattern: self.pattern.clone(), ..Self::default() };
+        self.pattern.as_deref().filter(|_| *self == bare)
     }
 
     /// The first generation, or an empty grid to draw on if no cells were given.

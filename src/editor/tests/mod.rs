@@ -1,5 +1,6 @@
 //! Editing and history, with no window.
 
+mod browser;
 mod tools;
 
 use super::clip::{Clip, PasteMode};
@@ -602,24 +603,6 @@ fn edits_that_a_window_left_behind_are_recovered_as_they_were_drawn() {
     second.replace_now(super::loading::Replacement::Empty).unwrap();
     drop(second);
     assert!(launch().recovery.orphan.is_none());
-}
-
-#[test]
-fn a_folder_is_listed_searched_and_previewed() {
-    use super::{BrowserItem, BrowserTab, Thumbnail};
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::create_dir(folder.path().join("Ships")).unwrap();
-    for name in ["Ships/Long One.rle", "bar.RLE", "notes.txt", ".hidden.rle"] {
-        std::fs::write(folder.path().join(name), "300o!").unwrap();
-    }
-    let mut listed = BrowserItem::on_disk(Some(folder.path().into()), &Default::default());
-    listed.retain(|listing| listing.tab == BrowserTab::Folder);
-    assert_eq!(
-        listed.iter().map(|listing| listing.has("long ships")).collect::<Vec<_>>(),
-        [true, false]
-    );
-    let preview = Thumbnail::of(&listed[0].origin, [80, 50]).unwrap().unwrap();
-    assert_eq!((preview.map.values, &*preview.caption), (vec![4; 75], "300 × 1, B3/S23"));
 }
 
 #[test]

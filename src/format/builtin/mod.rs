@@ -26,17 +26,24 @@ const OBJECTS: &str = include_str!("objects.tsv");
 const PATTERNS: &str = include_str!("patterns.tsv");
 
 /// What a newcomer is shown first, in this order.
-const FEATURED: &[&str] = &[
-    "glider",
+const FEATURED: [&str; 18] = [
     "gosper-gun",
+    "glider",
+    "breeder",
     "r-pentomino",
     "pulsar",
-    "acorn",
+    "space-rake",
+    "puffer-train",
     "copperhead",
-    "sir-robin",
+    "acorn",
+    "gosper-gun-synthesis",
     "104p177",
-    "diehard",
+    "sir-robin",
+    "brain-fireworks",
     "langtons-ant",
+    "wireworld-shift-register",
+    "highlife-replicator",
+    "hex-snowflake",
     "bosco",
 ];
 
@@ -68,6 +75,10 @@ pub struct LibraryEntry {
     /// The cells as RLE, or else as an apgcode.
     cells: &'static str,
     claim: Claim,
+    /// The generation to show in a thumbnail, if that is not the first.
+    pictured_generation: &'static str,
+    /// LifeViewer commands that set a good zoom and speed for it.
+    viewer_commands: &'static str,
     /// Whether it is browsed and searched. An unlisted entry only opens by name.
     is_listed: bool,
 }
@@ -102,12 +113,25 @@ impl LibraryEntry {
             rule: "",
             cells: if rle.is_empty() { apgcode } else { rle },
             claim: Claim::Object(facts),
+            pictured_generation: "",
+            viewer_commands: "",
             is_listed: true,
         }
     }
 
-    fn of_pattern(row: [&'static str; 8]) -> Self {
-        let [name, title, category, rule, discoverer, behaviour, description, rle] = row;
+    fn of_pattern(row: [&'static str; 10]) -> Self {
+        let [
+            name,
+            title,
+            category,
+            rule,
+            discoverer,
+            behaviour,
+            description,
+            rle,
+            generation,
+            commands,
+        ] = row;
         let category = Category::from_name(category);
         Self {
             phrase: title,
@@ -119,6 +143,8 @@ impl LibraryEntry {
             rule,
             cells: rle,
             claim: Claim::InWords(behaviour),
+            pictured_generation: generation,
+            viewer_commands: commands,
             is_listed: category.is_some(),
         }
     }
@@ -243,6 +269,20 @@ impl LibraryEntry {
         // Rule files are not searched, so that a user's file cannot replace a built-in table.
         let name = self.rule_name();
         rules::built_in(name).unwrap_or_else(|| Rule::from_notation(name))
+    }
+
+    /// The generation that shows it best in a picture. One cell says little about what it will draw.
+    pub(crate) fn pictured_generation(&self) -> u64 {
+        self.pictured_generation.parse().unwrap_or(0)
+    }
+
+    /// The comments that it has in a window: its description, and how it is best watched.
+    pub(crate) fn comments(&self) -> Vec<String> {
+        let commands = Some(self.viewer_commands).filter(|commands| !commands.is_empty());
+        [self.description()]
+            .into_iter()
+            .chain(commands.map(|text| format!("[[ {text} ]]")))
+            .collect()
     }
 
     /// Its cells and its title. The pattern names a rule only if that is not Life.

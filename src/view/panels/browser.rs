@@ -1,221 +1,224 @@
-//! The pattern browser: a search box, tabs, and a row for each pattern.
+//! The pattern browser: a search box, tabs, categories, and a row for each pattern.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use egui::{
-    Button, Color32, Key, Label, Rect, RichText, ScrollArea, Sense, TextEdit, Ui, UiBuilder, vec2,
-};
+use egui::{Button, ComboBox, Key, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::previews::{self, Preview, Previews};
-use super::style::WHOLE_TEXTURE;
-use crate::editor::{BrowserItem, BrowserTab, Command, Input, Origin};
+use super::browser_row;
+use super::previews::Previews;
+use super::style::sentence;
+use crate::editor::{Browser, BrowserTab, Choice, Command, Input};
 use crate::error::printable;
-use crate::platform::task::BackgroundTask;
+use crate::format::builtin::Category;
+use crate::numbers::{count_with_noun, grouped};
 use crate::view::link::EditorLink;
 
-const ROW_HEIGHT: f32 = previews::SIZE.y + 6.0;
 const TABS: [(&str, BrowserTab); 4] = [
-    ("Built in", BrowserTab::BuiltIn),
+    ("Library", BrowserTab::Library),
     ("Recent", BrowserTab::Recent),
     ("Golly", BrowserTab::Golly),
-    ("Folder", BrowserTab::Folder),
+    ("Folder or zip", BrowserTab::Folder),
 ];
+/// In a list that is longer than this, the rows have one height, so that only those in view need
+/// to be laid out.
+const MAX_GROWING_ROWS: usize = 40;
+const MAX_SUBFOLDERS: usize = 400;
 
-/// Everything that decides which rows are listed.
-#[derive(PartialEq)]
-struct Query {
-    words: String,
-    tab: BrowserTab,
-    recent: Vec<PathBuf>,
-}
-
-/// The browser's cached listing and previews. Closing the panel drops them, so reopening it rereads
-/// the disk.
+/// Closing the panel drops its lists and previews, so reopening it rereads the disk.
 #[derive(Default)]
-pub(in crate::view) struct Browser {
-    /// The text in the search box.
-    typed: String,
+pub(in crate::view) struct BrowserPanel {
+    choice: Choice,
     /// Whether the search box should take the focus.
     pub wants_focus: bool,
-    tab: BrowserTab,
-    /// Whether a listing has been started for `folder`.
-    has_asked: bool,
-    folder: Option<PathBuf>,
-    listing: Option<BackgroundTask<Vec<BrowserItem>>>,
-    on_disk: Vec<BrowserItem>,
-    query: Option<Query>,
-    rows: Vec<BrowserItem>,
+    /// Whether Enter was pressed in the search box, and the first match has yet to be found.
+    wants_the_first: bool,
+    /// The recent files when the previews were made. Saving a file changes them.
+    recent: Vec<PathBuf>,
+    browser: Browser,
     previews: Previews,
 }
 
-/// What clicking a row does: replace the current pattern, or add to it.
-#[derive(Clone, Copy)]
-enum RowAction {
-    Open,
-    Place,
-}
-
-impl RowAction {
-    /// Built-in patterns are mostly components, so they are placed. Files are mostly complete, so
-    /// they are opened.
-    fn usual(origin: &Origin) -> Self {
-        if matches!(origin, Origin::BuiltIn(_)) { Self::Place } else { Self::Open }
-    }
-
-    fn apply(self, editor: &EditorLink, origin: &Origin) {
-        editor.send(match self {
-            Self::Open => Input::Open(origin.clone()),
-            Self::Place => Input::Place(origin.clone()),
-        });
-    }
-}
-
-impl Browser {
+impl BrowserPanel {
+    /// Shows the collection that has just been chosen.
     pub fn show_folder(&mut self) {
-        (self.tab, self.typed) = (BrowserTab::Folder, String::new());
+        self.choice = Choice { tab: BrowserTab::Folder, ..Choice::default() };
+        self.browser.read_again(BrowserTab::Folder);
+        self.previews.forget_files();
     }
 
-    /// Drops everything but the choice of tab, because the panel has closed.
+    /// Drops everything but the choice of tab and category, because the panel has closed.
     pub fn forget(&mut self) {
-        *self = Self { tab: self.tab, ..Self::default() };
+        let Choice { tab, category, .. } = self.choice;
+        *self = Self { choice: Choice { tab, category, ..Choice::default() }, ..Self::default() };
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &EditorLink) {
         ui.add_space(6.0);
-        let field =
-            TextEdit::singleline(&mut self.typed).hint_text("Search all the patterns").margin(5);
-        let field = ui.add(field.desired_width(f32::INFINITY));
+        self.search_box(ui);
+        self.tabs(ui);
+        match self.choice.tab {
+            _ if self.choice.is_a_search() => {}
+            BrowserTab::Library => self.categories(ui),
+            BrowserTab::Recent => {}
+            BrowserTab::Golly => self.subfolders(ui),
+            BrowserTab::Folder => {
+                collection_buttons(ui, editor);
+                self.subfolders(ui);
+            }
+        }
+        self.update(ui, editor);
+        ui.add(Label::new(RichText::new(self.summary(editor)).small().weak()).wrap());
+        if let Some(problem) = self.browser.problem(self.choice.tab) {
+            ui.colored_label(ui.visuals().warn_fg_color, sentence(problem));
+        }
+        self.rows(ui, editor);
+    }
+
+    fn search_box(&mut self, ui: &mut Ui) {
+        let hint = "Search: gun, period 30, Conway…";
+        let field = TextEdit::singleline(&mut self.choice.words).hint_text(hint).margin(5);
+        let field = ui.add(field.char_limit(200).desired_width(f32::INFINITY));
         if std::mem::take(&mut self.wants_focus) {
-            self.typed.clear();
+            self.choice.words.clear();
             field.request_focus();
         }
-        self.tabs(ui, editor);
-        self.update_rows(ui, editor);
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if let Some(first) = self.rows.first().filter(|_| is_entered) {
-            RowAction::usual(&first.origin).apply(editor, &first.origin);
-        }
-        if self.rows.is_empty() {
-            ui.weak(self.why_empty(self.tab));
-        }
-
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let area = ScrollArea::vertical().id_salt((&self.typed, self.tab as u8)).auto_shrink(false);
-        area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
-            for listing in &self.rows[rows] {
-                let preview = self.previews.of(ui, &listing.origin, editor.status.style.theme);
-                if let Some(action) = row(ui, listing, preview) {
-                    action.apply(editor, &listing.origin);
-                }
-            }
-        });
+        self.wants_the_first &= !field.changed();
+        self.wants_the_first = (self.wants_the_first || is_entered) && self.choice.is_a_search();
     }
 
-    fn tabs(&mut self, ui: &mut Ui, editor: &EditorLink) {
+    fn tabs(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 7.0);
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 8.0);
             for (name, tab) in TABS {
-                let is_shown = self.tab == tab && self.typed.is_empty();
+                let is_shown = self.choice.tab == tab && !self.choice.is_a_search();
                 if ui.selectable_label(is_shown, name).clicked() {
-                    (self.tab, self.typed) = (tab, String::new());
+                    self.choice =
+                        Choice { tab, category: self.choice.category, ..Choice::default() };
                 }
             }
         });
-        if self.tab == BrowserTab::Folder && self.typed.is_empty() {
-            let name = self.folder.as_ref().map(|folder| printable(&folder.to_string_lossy()));
-            if ui.add(Button::new(name.unwrap_or("Choose a folder…".into())).truncate()).clicked()
-            {
-                editor.perform(Command::ChooseFolder);
-            }
-        }
     }
 
-    fn why_empty(&self, tab: BrowserTab) -> &'static str {
-        match tab {
-            _ if self.listing.is_some() => "Looking…",
-            _ if !self.typed.is_empty() => "No pattern has those words in its name or its folder.",
-            BrowserTab::Golly => "Golly was not found. Choose its Patterns folder under Folder.",
-            BrowserTab::Recent => "Files that you open or save will be here.",
-            _ => "No pattern files.",
-        }
+    fn categories(&mut self, ui: &mut Ui) {
+        ui.scope(|ui| {
+            let spacing = ui.spacing_mut();
+            (spacing.item_spacing, spacing.button_padding) = (vec2(4.0, 4.0), vec2(8.0, 2.0));
+            spacing.interact_size.y = 20.0;
+            ui.horizontal_wrapped(|ui| {
+                for category in [None].into_iter().chain(Category::ALL.map(Some)) {
+                    let title = RichText::new(category.map_or("Best", Category::title)).size(12.0);
+                    let button = Button::new(title).selected(self.choice.category == category);
+                    if ui.add(button.corner_radius(10.0)).clicked() {
+                        self.choice.category = category;
+                    }
+                }
+            });
+        });
     }
 
-    /// Updates the rows from the disk listing, the tab and the search words.
-    fn update_rows(&mut self, ui: &Ui, editor: &EditorLink) {
-        if !self.has_asked || self.folder != editor.status.settings.folder {
-            (self.has_asked, self.folder) = (true, editor.status.settings.folder.clone());
-            let folder = self.folder.clone();
-            let list = move |canceller| Ok(BrowserItem::on_disk(folder, &canceller));
-            self.listing = BackgroundTask::start(list).ok();
-        }
-        if let Some(listed) = self.listing.as_mut().and_then(BackgroundTask::take) {
-            (self.on_disk, self.listing, self.query) = (listed.unwrap_or_default(), None, None);
-        } else if self.listing.is_some() {
-            ui.ctx().request_repaint_after(Duration::from_millis(50));
-        }
-
-        let (words, recent) =
-            (self.typed.trim().to_lowercase(), editor.status.settings.recent.clone());
-        let query = Query { words, tab: self.tab, recent };
-        if self.query.as_ref() == Some(&query) {
+    fn subfolders(&mut self, ui: &mut Ui) {
+        const ALL: &str = "All folders";
+        let (subfolders, chosen) = (self.browser.subfolders(), &mut self.choice.subfolder);
+        if subfolders.is_empty() && chosen.is_empty() {
             return;
-        } else if self.query.as_ref().is_some_and(|before| before.recent != query.recent) {
-            // A file may have been overwritten.
-            self.previews.forget();
         }
-        let item = |path| BrowserItem::of_file(BrowserTab::Recent, path, Path::new(""));
-        let recent = query.recent.iter().cloned().map(item);
-        // A search covers all tabs, so it would otherwise list a recent file twice.
-        let is_elsewhere =
-            |row: &BrowserItem| self.on_disk.iter().any(|other| other.origin == row.origin);
-        let recent = recent.filter(|row| query.words.is_empty() || !is_elsewhere(row));
-        let all = BrowserItem::built_in().chain(recent).chain(self.on_disk.iter().cloned());
-        let is_wanted = |row: &BrowserItem| {
-            if query.words.is_empty() { row.tab == query.tab } else { row.has(&query.words) }
+        let shown = if chosen.is_empty() { ALL.into() } else { chosen.clone() };
+        let menu = ComboBox::from_id_salt("subfolders").selected_text(shown).truncate();
+        menu.width(ui.available_width()).height(420.0).show_ui(ui, |ui| {
+            ui.selectable_value(chosen, String::new(), ALL);
+            for (folder, count) in subfolders.iter().take(MAX_SUBFOLDERS) {
+                let text = format!("{folder}  ({})", grouped(*count as u64));
+                ui.selectable_value(chosen, folder.clone(), text);
+            }
+        });
+    }
+
+    fn update(&mut self, ui: &Ui, editor: &EditorLink) {
+        let settings = &editor.status.settings;
+        if self.recent != settings.recent {
+            self.recent.clone_from(&settings.recent);
+            self.previews.forget_files();
+        }
+        self.previews.update(ui, editor.status.style.theme);
+        self.browser.update(&self.choice, &settings.recent, settings.folder.as_ref());
+        let is_busy = self.browser.is_busy();
+        if is_busy {
+            ui.ctx().request_repaint_after(Duration::from_millis(30));
+        }
+        // The library's matches are first and come at once. A better file may yet be found.
+        let first = self.browser.item(0).filter(|_| self.wants_the_first);
+        if let Some(first) = first.filter(|first| !is_busy || !first.is_a_file()) {
+            let input = if first.is_an_object { Input::Place } else { Input::Open };
+            editor.send(input(first.origin));
+            self.wants_the_first = false;
+        }
+        self.wants_the_first &= is_busy;
+    }
+
+    /// The line above the rows, which says what they are or why there are none.
+    fn summary(&self, editor: &EditorLink) -> String {
+        let (count, is_a_search) = (self.browser.count() as u64, self.choice.is_a_search());
+        let patterns = count_with_noun(count, "pattern");
+        let text = match (self.choice.tab, self.choice.category) {
+            _ if self.browser.is_busy() => return format!("Looking… {patterns} so far."),
+            _ if is_a_search && count == 0 => "No pattern has all of those words.",
+            _ if is_a_search => return format!("{patterns}, from all the tabs."),
+            (BrowserTab::Library, None) => {
+                "A few to start with. Click one, and press Enter to run it."
+            }
+            (BrowserTab::Library, Some(category)) => {
+                return format!("{} {patterns}.", category.description());
+            }
+            _ if count > 0 => return format!("{patterns}."),
+            (BrowserTab::Recent, _) => "Files that you open or save will be here.",
+            (BrowserTab::Golly, _) => {
+                "Golly was not found. If you have it, choose its Patterns folder under Folder or zip."
+            }
+            (BrowserTab::Folder, _) if editor.status.settings.folder.is_none() => {
+                "Browse any folder or zip of patterns, such as LifeWiki's collection."
+            }
+            (BrowserTab::Folder, _) => "No pattern files were found there.",
         };
-        self.rows = all.filter(is_wanted).collect();
-        self.query = Some(query);
+        text.into()
+    }
+
+    fn rows(&mut self, ui: &mut Ui, editor: &EditorLink) {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let (count, area) = (self.browser.count(), ScrollArea::vertical().id_salt(&self.choice));
+        let may_grow = count <= MAX_GROWING_ROWS;
+        let mut show = |ui: &mut Ui, rows: std::ops::Range<usize>| {
+            for (index, item) in rows.filter_map(|index| Some((index, self.browser.item(index)?))) {
+                let row = |ui: &mut Ui| browser_row::show(ui, &item, &mut self.previews, may_grow);
+                if let Some(input) = ui.push_id(index, row).inner {
+                    editor.send(input);
+                }
+            }
+        };
+        if may_grow {
+            area.auto_shrink(false).show(ui, |ui| show(ui, 0..count));
+        } else {
+            area.auto_shrink(false).show_rows(ui, browser_row::HEIGHT, count, show);
+        }
     }
 }
 
-fn row(ui: &mut Ui, listing: &BrowserItem, preview: Option<&Preview>) -> Option<RowAction> {
-    let (area, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-    let is_hovered = response.contains_pointer();
-    if is_hovered {
-        ui.painter().rect_filled(area, 5.0, ui.visuals().widgets.inactive.bg_fill);
-    }
-    let frame = Rect::from_min_size(area.min + vec2(3.0, 3.0), previews::SIZE);
-    let background = preview.map_or(ui.visuals().extreme_bg_color, |preview| preview.background);
-    ui.painter().rect_filled(frame, 4.0, background);
-    if let Some(picture) = preview.and_then(|preview| preview.picture.as_ref()) {
-        let scale =
-            ((frame.size() - vec2(6.0, 6.0)) / picture.resolution_vec2()).min_elem().min(8.0);
-        let size = picture.resolution_vec2() * if scale >= 1.0 { scale.floor() } else { scale };
-        let place = Rect::from_min_size((frame.center() - size / 2.0).round(), size);
-        ui.painter().image(picture.id(), place, WHOLE_TEXTURE, Color32::WHITE);
-    }
-
-    let beside = Rect::from_min_max(frame.right_top() + vec2(8.0, 2.0), area.max - vec2(8.0, 0.0));
-    let mut ui = ui.new_child(UiBuilder::new().max_rect(beside));
-    (ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding) = (16.0, vec2(7.0, 1.0));
-    let line = |text: RichText| Label::new(text).truncate().show_tooltip_when_elided(false);
-    let small = |text: &str| line(RichText::new(text).small().weak());
-    ui.add(line(RichText::new(&listing.title).size(13.0)));
-    ui.add(small(&listing.detail));
-    let caption = preview.map_or("", |preview| &preview.caption);
-    let mut action = response.clicked().then(|| RowAction::usual(&listing.origin));
-    response.on_hover_text(format!("{}\n{}\n{caption}", listing.title, listing.detail));
-    if !is_hovered {
-        ui.add(small(caption));
-        return action;
-    }
-    ui.horizontal(|ui| {
-        for (text, meaning) in [("Open", RowAction::Open), ("Place", RowAction::Place)] {
-            let button = Button::new(RichText::new(text).small()).selected(true);
-            action = ui.add(button).clicked().then_some(meaning).or(action);
+/// The name of the chosen collection, and the buttons that choose another.
+fn collection_buttons(ui: &mut Ui, editor: &EditorLink) {
+    ui.horizontal_wrapped(|ui| {
+        // Opening an archive of many patterns browses it.
+        for (text, command) in
+            [("Choose a folder…", Command::ChooseFolder), ("Open a zip…", Command::Open)]
+        {
+            if ui.button(text).clicked() {
+                editor.perform(command);
+            }
         }
     });
-    action
+    if let Some(path) = &editor.status.settings.folder {
+        let name = printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
+        let label = Label::new(name).truncate().show_tooltip_when_elided(false);
+        ui.add(label).on_hover_text(printable(&path.to_string_lossy()));
+    }
 }

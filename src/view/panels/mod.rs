@@ -5,6 +5,7 @@
 
 mod banners;
 mod browser;
+mod browser_row;
 mod dialogs;
 mod fields;
 mod file_dialog;
@@ -21,7 +22,7 @@ mod toolbar;
 
 use egui::{CentralPanel, CursorIcon, Panel, Ui};
 
-use browser::Browser;
+use browser::BrowserPanel;
 use dialogs::Dialogs;
 use identity::IdentifyPanel;
 use overlay::Overlay;
@@ -34,7 +35,7 @@ use crate::render::Theme;
 #[derive(Default)]
 pub(super) struct Panels {
     toolbar: Toolbar,
-    pub browser: Browser,
+    pub browser: BrowserPanel,
     identify: IdentifyPanel,
     overlay: Overlay,
     pub dialogs: Dialogs,
@@ -81,7 +82,7 @@ impl Panels {
         }
         if editor.status.settings.patterns {
             let panel =
-                Panel::right("patterns").resizable(false).exact_size((0.55 * width).min(300.0));
+                Panel::right("patterns").resizable(false).exact_size((0.55 * width).min(360.0));
             panel.show(ui, |ui| self.browser.show(ui, editor));
         } else {
             self.browser.forget();
