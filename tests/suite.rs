@@ -63,3 +63,4 @@ mod tuning;
 mod videos;
 #[cfg(feature = "window")]
 mod window;
+mod window_looks;

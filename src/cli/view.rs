@@ -121,6 +121,8 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         outputs: Outputs::new(outputs, began_empty),
         reopened,
         find: args.find.clone(),
+        has_own_theme: args.style.theme.is_some(),
+        has_own_speed: args.play.speed.is_some(),
         is_demonstration: args.is_demonstration,
         measures: args.measure,
     };

@@ -37,8 +37,9 @@ impl ActivityPreview {
     }
 
     pub fn is_wanted(&self, workspace: &Workspace) -> bool {
-        let style =
-            workspace.style.at(workspace.canvas.camera.blocks().level, workspace.document.rule());
+        let style = workspace
+            .shown_style()
+            .at(workspace.canvas.camera.blocks().level, workspace.document.rule());
         // The preview replaces the blocks' history, which would erase trails.
         (style.colouring, style.has_trails) == (Colouring::Activity, false)
             && self.generations_seen < ENOUGH_GENERATIONS
@@ -51,7 +52,7 @@ impl ActivityPreview {
     /// last map.
     pub fn begin(&mut self, workspace: &mut Workspace, blocks: Blocks) -> Result<()> {
         self.generations_seen = ENOUGH_GENERATIONS;
-        let style = workspace.style.at(blocks.level, workspace.document.rule());
+        let style = workspace.shown_style().at(blocks.level, workspace.document.rule());
         let max_memory = workspace.document.options.max_memory;
         let simulation = workspace.document.simulation();
         if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarget, Saving};
 use super::document::Version;
 use super::loading::{Loaded, Origin, Replacement};
+use super::script::Director;
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
 use crate::export::OutputKind;
@@ -78,7 +79,7 @@ impl Workspace {
     /// Replaces the pattern or closes the window, without asking.
     pub fn replace_now(&mut self, by: Replacement) -> Result<()> {
         let is_recovered = matches!(by, Replacement::Recovered(_));
-        let Loaded { start, file, warnings } = match by {
+        let Loaded { start, file, mut warnings } = match by {
             Replacement::Nothing => {
                 self.was_asked_on_closing = true;
                 self.request_closing();
@@ -102,6 +103,8 @@ impl Workspace {
         (self.dialog, self.identification) = (None, None);
         self.requests.push(Request::CloseDialog);
         self.end_demonstration();
+        self.director.end(&mut self.document, &mut self.canvas);
+        self.director = Director::new(&self.document);
         self.recovery.forget();
         if is_recovered {
             self.document.mark_unsaved();
@@ -114,6 +117,10 @@ impl Workspace {
         self.has_been_counted = false;
         (self.canvas.selection, self.canvas.floating, self.bbox_action, self.message) =
             (None, None, Some(BboxAction::Opening), None);
+        // The script's own warning is always in sight.
+        if let Some(shown) = self.director.status(&self.shown.generation).warning {
+            warnings.retain(|warning| !warning.ends_with(&shown));
+        }
         if !warnings.is_empty() {
             self.show_error(warnings.join("\n"));
         }

@@ -91,11 +91,17 @@ impl Editor {
         // input cannot stop the pattern.
         let skips_running = std::mem::take(&mut self.has_new_input) && !self.has_skipped_running;
         self.has_skipped_running = skips_running;
+        self.cue_script();
         if !skips_running && self.until_running() == Some(Duration::ZERO) {
             self.run(slice)?;
+            self.cue_script();
         }
 
         let Self { workspace, refresh, .. } = self;
+        let is_shown = workspace.shown.generation == workspace.document.player.generation();
+        if is_shown || refresh.has_work(workspace) {
+            self.has_news |= workspace.director.aim(&mut workspace.canvas);
+        }
         self.has_news |= refresh.work(workspace, slice)?;
         let was_settled = refresh.is_settled(workspace);
         if let Err(error @ Error::Device(_)) = refresh.update_activity_preview(workspace) {
@@ -118,6 +124,14 @@ impl Editor {
             self.until_running(),
         ];
         Ok(waits.into_iter().flatten().fold(STATUS_INTERVAL, Duration::min))
+    }
+
+    fn cue_script(&mut self) {
+        let Workspace { director, document, canvas, .. } = &mut self.workspace;
+        match director.cue(document, &canvas.camera) {
+            Ok(has_news) => self.has_news |= has_news,
+            Err(error) => self.workspace.show_error(error),
+        }
     }
 
     /// The time until the document should be advanced, or `None` if that must wait for something

@@ -13,6 +13,7 @@
 //! - A [`Workspace`] adds the rest of the state, and carries out the input. Its `Canvas` holds
 //!   the camera, the tool and the selection.
 //! - `refresh` fetches the frames and the population from the engine.
+//! - `script` obeys the LifeViewer commands in the pattern's comments.
 //! - [`Outputs`] are the files that are saved on closing, and [`Recovery`] keeps unsaved edits on
 //!   disk in case of a crash.
 
@@ -27,6 +28,7 @@ mod document;
 mod editing;
 mod files;
 mod finding;
+mod fitting;
 mod forecast;
 mod frame;
 mod gestures;
@@ -44,6 +46,7 @@ mod recovery;
 mod refresh;
 mod replay;
 mod rule_form;
+mod script;
 mod settings;
 mod status;
 #[cfg(test)]

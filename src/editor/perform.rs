@@ -5,7 +5,7 @@ use super::command::{Command, Tool};
 use super::dialog::{Dialog, FillForm, GoToForm, Purpose};
 use super::loading::Replacement;
 use super::rule_form::RuleForm;
-use super::workspace::{BboxAction, Request, Workspace};
+use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::render::{Colouring, Theme};
@@ -27,7 +27,24 @@ impl Workspace {
                 "This runs without the edits that were made later. Undo goes back to them",
             );
         }
+        self.take_over_from_script(command);
         self.attempt(|workspace| workspace.try_perform(command));
+    }
+
+    /// If `command` changes a part of the look that a script has set, makes that part the user's
+    /// own, so that the command goes on from what is on the screen.
+    fn take_over_from_script(&mut self, command: Command) {
+        let Self { director, style, settings, .. } = self;
+        match command {
+            Command::Lines => {
+                settings.grid_lines = director.has_lines.take().unwrap_or(settings.grid_lines)
+            }
+            Command::Trails => style.has_trails |= director.give_up_trails(),
+            Command::Theme(_) | Command::LightOrDark | Command::NextTheme => {
+                style.theme = director.give_up_theme().unwrap_or(style.theme)
+            }
+            _ => {}
+        }
     }
 
     fn try_perform(&mut self, command: Command) -> Result<()> {
@@ -124,7 +141,7 @@ impl Workspace {
             | Command::Pan(..)
             | Command::Follow
             | Command::Use(_) => self.canvas.perform(command),
-            Command::Fit => self.bbox_action = Some(BboxAction::Fit),
+            Command::Fit => self.request_fit(),
             Command::FitGrid => {
                 if let Some(grid) = document.universe().grid_rect() {
                     self.canvas.camera.fit(grid);

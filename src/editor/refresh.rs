@@ -121,8 +121,12 @@ impl Refresh {
     }
 
     fn key(workspace: &Workspace) -> MapKey {
-        let Workspace { document, canvas, style, .. } = workspace;
-        MapKey { stamp: document.stamp(), blocks: canvas.camera.blocks(), style: *style }
+        let Workspace { document, canvas, .. } = workspace;
+        MapKey {
+            stamp: document.stamp(),
+            blocks: canvas.camera.blocks(),
+            style: workspace.shown_style(),
+        }
     }
 
     fn tally(workspace: &Workspace) -> CensusKind {

@@ -9,6 +9,7 @@ use super::document::Document;
 use super::forecast::Forecast;
 use super::identify::IdentifyStatus;
 use super::refresh::RefreshProgress;
+use super::script::ScriptStatus;
 use super::settings::WindowSettings;
 use super::workspace::{Message, Stats, Workspace};
 use crate::engine::{Adapter, EngineKind};
@@ -36,7 +37,9 @@ pub(crate) struct Status {
     pub run: RunStatus,
 
     pub canvas: Canvas,
+    /// The style and the settings include any changes by the pattern's script.
     pub style: Style,
+    pub script: ScriptStatus,
     pub shows_graph: bool,
     pub settings: WindowSettings,
     pub paste_mode: PasteMode,
@@ -113,6 +116,8 @@ impl Status {
             let (name, generation) = (&orphan.name, orphan.generation);
             format!("A window ended with unsaved edits to {name:.40}, at generation {generation}.")
         });
+        let mut settings = workspace.settings.clone();
+        settings.grid_lines = workspace.director.has_lines.unwrap_or(settings.grid_lines);
         Self {
             inputs_handled,
             picture,
@@ -125,9 +130,10 @@ impl Status {
             samples: if *shows_graph { document.samples().to_vec() } else { Vec::new() },
             run: RunStatus::of(document),
             canvas: workspace.canvas.clone(),
-            style: workspace.style,
+            style: workspace.shown_style(),
+            script: workspace.director.status(&workspace.shown.generation),
             shows_graph: *shows_graph,
-            settings: workspace.settings.clone(),
+            settings,
             paste_mode: workspace.paste_mode,
             pasted_rule: workspace.pasted_rule(),
             forecast: workspace.forecaster.forecast(),

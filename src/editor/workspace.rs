@@ -16,6 +16,7 @@ use super::identify::Identification;
 use super::outputs::Outputs;
 use super::recovery::Recovery;
 use super::rule_form::RulePreview;
+use super::script::Director;
 use super::settings::WindowSettings;
 use crate::error::{Error, Result, printable};
 use crate::generation::Generation;
@@ -72,6 +73,14 @@ pub(crate) enum BboxAction {
     Fit,
 }
 
+/// A fit that left escaped spaceships out of view.
+pub(super) struct CroppedFit {
+    /// The camera's count of moves just afterward.
+    pub camera_moves: u64,
+    pub generation: Generation,
+    pub time: Instant,
+}
+
 /// The generation on the screen, and its counts.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Stats {
@@ -94,6 +103,10 @@ pub(crate) struct Workspace {
     /// `Some` while the identify panel is open.
     pub(super) identification: Option<Identification>,
     pub bbox_action: Option<BboxAction>,
+    /// Whether fitting and following take in the spaceships that have escaped.
+    pub(super) fits_all: bool,
+    pub(super) cropped_fit: Option<CroppedFit>,
+    pub director: Director,
     /// The generation on the screen, which may lag behind the document's.
     pub shown: Stats,
     pub has_been_counted: bool,
@@ -130,6 +143,9 @@ impl Workspace {
                 population: BigUint::ZERO,
                 bbox: None,
             },
+            director: Director::new(&document),
+            fits_all: false,
+            cropped_fit: None,
             document,
             style: settings.style(),
             shows_graph: settings.graph,
@@ -237,7 +253,6 @@ impl Workspace {
     /// Records the counts of the generation just drawn, and runs any action that was waiting for
     /// its bounding box. `has_bbox` says whether the bounding box was computed.
     pub fn counted(&mut self, count: Stats, has_bbox: bool) {
-        let bbox = count.bbox;
         // The graph leaves out counts that are too large for a sample.
         if let Some(generation) = count.generation.to_u64()
             && let Ok(population) = (&count.population).try_into()
@@ -245,32 +260,13 @@ impl Workspace {
             self.document.note([Sample { generation, population }]);
         }
         (self.shown, self.has_been_counted) = (count, true);
-        let grid = self.document.universe().grid_rect();
-        let anything = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
-        match self.bbox_action.take_if(|_| has_bbox) {
-            Some(BboxAction::Opening) if self.demonstration.is_some() && grid.is_some() => {
-                self.canvas.camera.cover()
-            }
-            Some(BboxAction::Opening) => {
-                // Show a finite grid whole, unless the pattern would be tiny in it.
-                let roomy = anything.grown(anything.width.max(anything.height).min(80) / 2 + 4);
-                let is_lost_in = |grid: &Rect| {
-                    grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height))
-                };
-                self.canvas.camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
-                self.canvas.camera.arrive();
-            }
-            Some(BboxAction::Fit) => {
-                self.canvas.camera.fit(anything);
-                let is_cut =
-                    bbox.map_or(self.shown.population.bits() > 0, |bbox| bbox.checked().is_err());
-                if is_cut {
-                    self.show_message("The pattern reaches beyond ±2^60, where the view ends");
-                }
-            }
-            None if self.canvas.follows && bbox.is_some() => self.canvas.camera.follow(anything),
-            None => {}
-        }
+        let action = self.bbox_action.take_if(|_| has_bbox);
+        self.point_camera(action);
+    }
+
+    /// The style in which the cells are drawn: the user's, with any changes by the pattern's script.
+    pub fn shown_style(&self) -> Style {
+        self.director.style(self.style)
     }
 
     /// Makes the canvas suit the grid and the rule, which an edit or an undo may have changed.

@@ -47,13 +47,23 @@ pub(crate) struct Camera {
     pub max_blocks: u64,
     /// The grid. The centre of the view cannot leave it.
     pub bounds: Rect,
+    /// Counts the zooms, pans and fits, by which a caller can tell that the user has moved the view.
+    pub moves: u64,
 }
 
 impl Camera {
     pub fn new(bounds: Rect) -> Self {
         let pose = Pose { centre: [0; 2], cell_pixels: 8.0 };
         let size = [1.0; 2];
-        Self { pose, goal: pose, size, pixels_per_point: 1.0, max_blocks: u64::MAX, bounds }
+        Self {
+            pose,
+            goal: pose,
+            size,
+            pixels_per_point: 1.0,
+            max_blocks: u64::MAX,
+            bounds,
+            moves: 0,
+        }
     }
 
     pub fn cell_pixels(&self) -> f64 {
@@ -131,12 +141,43 @@ impl Camera {
         (self.size[0] / cells.width.max(1) as f64).min(self.size[1] / cells.height.max(1) as f64)
     }
 
-    /// Zooms in by `factor`, keeping the cell at `anchor` in place.
-    pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
+    fn limited_zoom(&self, cell_pixels: f64) -> f64 {
         let smallest =
             (self.filling(self.bounds) / 4.0).clamp(0.5f64.powi(Blocks::MAX_LEVEL as i32 - 4), 1.0);
-        let wanted = (self.goal.cell_pixels * factor)
-            .clamp(smallest, MAX_CELL_POINTS * self.pixels_per_point);
+        cell_pixels.clamp(smallest, MAX_CELL_POINTS * self.pixels_per_point)
+    }
+
+    /// The goal: the cells right and down from the top-left corner of `origin` to the middle of the
+    /// canvas, and the pixels a cell.
+    pub fn goal_from(&self, origin: Point) -> ([f64; 2], f64) {
+        let offset = [(0, origin.x), (1, origin.y)].map(|(axis, at)| {
+            (self.goal.centre[axis] - i128::from(at) * CELL) as f64 / CELL as f64
+        });
+        (offset, self.goal.cell_pixels)
+    }
+
+    /// The reverse of [`Self::goal_from`]. It does not count as a move.
+    pub fn set_goal(&mut self, origin: Point, offset: [f64; 2], cell_pixels: f64) {
+        let centre = [origin.x, origin.y].map(|at| i128::from(at) * CELL);
+        self.goal =
+            self.shifted(Pose { centre, cell_pixels: self.limited_zoom(cell_pixels) }, offset);
+    }
+
+    /// Moves the view this many cells right and down at once. It does not count as a move.
+    pub fn shift(&mut self, cells: [f64; 2]) {
+        (self.pose, self.goal) = (self.shifted(self.pose, cells), self.shifted(self.goal, cells));
+    }
+
+    fn shifted(&self, pose: Pose, cells: [f64; 2]) -> Pose {
+        let moved =
+            |axis: usize| pose.centre[axis].saturating_add((cells[axis] * CELL as f64) as i128);
+        self.limited(Pose { centre: [0, 1].map(moved), ..pose })
+    }
+
+    /// Zooms in by `factor`, keeping the cell at `anchor` in place.
+    pub fn zoom(&mut self, factor: f64, anchor: Pixel) {
+        self.moves += 1;
+        let wanted = self.limited_zoom(self.goal.cell_pixels * factor);
         // With a whole number of pixels per cell, all cells are drawn the same size.
         let can_round = wanted >= 4.0 && wanted.round() != self.goal.cell_pixels;
         let cell_pixels = if can_round { wanted.round() } else { wanted };
@@ -164,6 +205,7 @@ impl Camera {
 
     /// Moves the goal this many pixels right and down.
     pub fn pan(&mut self, by: Pixel) {
+        self.moves += 1;
         let centre = [0, 1].map(|axis| self.goal.centre[axis] + self.goal.units(by[axis]));
         self.goal = self.limited(Pose { centre, ..self.goal });
     }
@@ -177,6 +219,7 @@ impl Camera {
 
     /// Sets the goal to show all of `cells`, with a margin.
     pub fn fit(&mut self, cells: Rect) {
+        self.moves += 1;
         let cell_pixels =
             (self.filling(cells) * 0.94).min(MAX_FITTED_CELL_POINTS * self.pixels_per_point);
         self.aim(cells, if cell_pixels >= 3.0 { cell_pixels.floor() } else { cell_pixels });

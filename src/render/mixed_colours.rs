@@ -74,7 +74,7 @@ fn share(fullness: f32, faintest: f32) -> f32 {
 }
 
 /// The tone of each block of `map`, in a palette from [`mixtures`]. The map must have colours.
-pub(super) fn tones(map: &DensityMap, mixtures: &[Rgb; 256], faintest: f32) -> Vec<u8> {
+pub(crate) fn tones(map: &DensityMap, mixtures: &[Rgb; 256], faintest: f32) -> Vec<u8> {
     let mut nearest = Quantiser::new(&mixtures[1..=BRIGHTEST.into()]);
     let tone_of = |(&count, mean): (&u32, Rgb)| {
         if count == 0 {

@@ -22,7 +22,7 @@ mod glow;
 mod hex_layout;
 mod label;
 pub(crate) mod live;
-mod mixed_colours;
+pub(crate) mod mixed_colours;
 pub(crate) mod palette;
 mod picture;
 pub(crate) mod plot;

@@ -18,6 +18,8 @@ use crate::simulation::stop::Stop;
 
 /// The measured rates are averaged over at least this long.
 const RATE_INTERVAL: Duration = Duration::from_millis(750);
+/// How often a player that has been halted looks whether it may go on.
+const HALT_INTERVAL: Duration = Duration::from_millis(16);
 
 /// How far the run had got at one moment.
 #[derive(Clone)]
@@ -57,6 +59,8 @@ pub(crate) struct Player {
     limit: Option<Generation>,
     /// Playing advances by multiples of this many generations.
     pub every: u64,
+    /// Playing waits at this generation, without pausing. Steps and jumps may pass it.
+    pub halt_at: Option<Generation>,
     /// Set this to have the populations collected.
     pub population_history: Option<PopulationHistory>,
     mode: PlayerMode,
@@ -78,6 +82,7 @@ impl Player {
         Self {
             until: run.stop_driver.goal.until,
             every: 1,
+            halt_at: None,
             population_history: None,
             limit: run.limit.clone(),
             rate_start: Mark::now(&run),
@@ -102,6 +107,16 @@ impl Player {
 
     pub fn is_playing(&self) -> bool {
         matches!(self.mode, PlayerMode::Play(_) | PlayerMode::RunUntil(_))
+    }
+
+    /// Whether it is playing, and is not running flat out toward a stop condition.
+    pub fn plays_at_its_speed(&self) -> bool {
+        matches!(self.mode, PlayerMode::Play(_))
+    }
+
+    /// The generation at which playing must wait, if that applies now.
+    fn halt(&self) -> Option<&Generation> {
+        self.halt_at.as_ref().filter(|_| self.plays_at_its_speed())
     }
 
     /// The stop condition that is in force.
@@ -231,6 +246,7 @@ impl Player {
         match (&self.mode, self.speed.rate()) {
             (PlayerMode::Paused, _) => None,
             _ if self.is_searching() => Some(Duration::ZERO),
+            _ if self.halt().is_some_and(|halt| self.generation() >= *halt) => Some(HALT_INTERVAL),
             (PlayerMode::Play(from), Some(rate)) => {
                 let seconds = (self.since(from) + self.group(rate)).to_f64() / rate as f64;
                 let due = Duration::try_from_secs_f64(seconds).unwrap_or_default();
@@ -310,6 +326,7 @@ impl Player {
     /// Does the steps that are due, for up to about `slice`. An error pauses the player.
     pub fn work(&mut self, slice: Duration) -> Result<()> {
         let (started, target) = (Instant::now(), self.target());
+        let target = self.halt().map_or(target.clone(), |halt| target.min(halt.clone()));
         let is_due = self.idle_for() == Some(Duration::ZERO);
         if self.is_playing() && self.pace().rate().is_none() {
             // Nobody sees single generations now.

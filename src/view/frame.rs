@@ -19,7 +19,6 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::render::Pixel;
 use crate::render::live::{GridStyle, Painter};
-use crate::render::palette::Palette;
 
 /// How long a frame waits for the editor to answer the input that it has just been sent.
 const TIME_FOR_AN_ANSWER: Duration = Duration::from_millis(6);
@@ -271,7 +270,7 @@ impl Frame {
         let shapes = if has_begun { output.shapes } else { Vec::new() };
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let style = GridStyle {
-            palette: Palette::for_rule(status.style.theme, status.rule),
+            palette: status.style.palette(status.rule),
             is_hexagonal: status.rule.is_hexagonal(),
             has_lines: status.settings.grid_lines && !status.canvas.is_presenting,
         };

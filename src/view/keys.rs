@@ -97,7 +97,7 @@ pub(super) const MENUS: [Menu; 5] = [
         &[
             entry(Command::ZoomIn, "Zoom in", Typed("]")),
             entry(Command::ZoomOut, "Zoom out", Typed("[")),
-            entry(Command::Fit, "Fit the pattern", Typed("f")),
+            entry(Command::Fit, "Fit the pattern; again for all", Typed("f")),
             entry(Command::FitGrid, "Fit the whole grid", Typed("w")),
             entry(Command::Follow, "Follow the pattern", Typed("t")),
         ],

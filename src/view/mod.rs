@@ -85,6 +85,9 @@ pub(crate) struct Launch {
     pub reopened: Vec<PathBuf>,
     /// The apgcode or the name of an object to go to, among those that the pattern leaves.
     pub find: Option<String>,
+    /// Whether the flags chose the theme, and the speed. They override the pattern's script.
+    pub has_own_theme: bool,
+    pub has_own_speed: bool,
     pub is_demonstration: bool,
     /// Whether to run the window's benchmark.
     pub measures: bool,
@@ -148,6 +151,10 @@ impl Desktop {
         if launch.is_demonstration {
             workspace.demonstrate(demonstration::HINT);
         }
+        if launch.has_own_theme {
+            workspace.director.give_up_theme();
+        }
+        workspace.director.leaves_speed_alone = launch.has_own_speed;
         let at_launch = workspace.current_settings();
         workspace.set_file(launch.file, launch.owns_file);
         workspace.outputs = launch.outputs;

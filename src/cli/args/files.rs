@@ -50,7 +50,7 @@ pub(in crate::cli) struct PictureArgs {
 pub(in crate::cli) struct StyleArgs {
     /// dark, ember, ice, neon, dusk (safe for colour-blind eyes) or light [default: dark]
     #[arg(long, alias = "palette")]
-    theme: Option<Theme>,
+    pub theme: Option<Theme>,
     /// state, activity, age, or auto: state up close and activity from afar [default: auto]
     #[arg(long, alias = "color-by", value_name = "WHAT")]
     colour_by: Option<Colouring>,

@@ -16,7 +16,7 @@ pub(in crate::cli) struct PlayArgs {
     play: bool,
     /// Generations a second, or max [default: 30]
     #[arg(long, value_name = "RATE")]
-    speed: Option<Speed>,
+    pub speed: Option<Speed>,
     /// On leaving, save as .rle, .cells, .lif or .mc (each also with .gz), .npy, .csv, .pbm, .png, .svg or .lwc; may be repeated. With no other start, the pattern in FILE is opened
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub outputs: Vec<PathBuf>,

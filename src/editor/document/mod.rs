@@ -327,6 +327,15 @@ impl Document {
         self.go_to(self.history.first_generation())
     }
 
+    /// Goes back to the first generation and plays from there, with no new undo point.
+    pub fn play_again(&mut self) -> Result<()> {
+        let start = self.history.earlier(self.position(), 0.into());
+        self.seek_to(|_, _| Some(start))?;
+        self.finish_seek()?;
+        self.player.toggle();
+        Ok(())
+    }
+
     /// Runs forwards or seeks back to `generation`. One before the first is treated as the first.
     pub fn go_to(&mut self, generation: Generation) -> Result<()> {
         self.player.run.simulation.check_reach(&generation.exact())?;

@@ -1,6 +1,7 @@
 //! Editing and history, with no window.
 
 mod browser;
+mod scripts;
 mod tools;
 
 use super::clip::{Clip, PasteMode};

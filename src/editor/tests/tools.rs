@@ -12,7 +12,7 @@ use crate::life::{Cells, Pattern, Point, Rect};
 const GLIDER: &str = "bo$2bo$3o!";
 
 /// Works, as a front end that draws every frame would let it, until `is_done`.
-fn work_until(editor: &mut Editor, is_done: impl Fn(&Status) -> bool) -> Status {
+pub(super) fn work_until(editor: &mut Editor, is_done: impl Fn(&Status) -> bool) -> Status {
     for _ in 0..20_000 {
         editor.handle(Input::ReadyForFrame);
         let sleep = editor.work(Duration::from_millis(10)).unwrap();
@@ -25,7 +25,7 @@ fn work_until(editor: &mut Editor, is_done: impl Fn(&Status) -> bool) -> Status 
     panic!("it never got there; the message is {:?}", editor.status().message.map(|own| own.text));
 }
 
-fn opened(rle: &str) -> Editor {
+pub(super) fn opened(rle: &str) -> Editor {
     let mut editor = editor_for(rle);
     let size = [2000.0, 2000.0];
     let layout = Layout { size, pixels_per_point: 1.0, keeps_corner: false, has_graph: false };
@@ -34,7 +34,7 @@ fn opened(rle: &str) -> Editor {
     editor
 }
 
-fn perform(editor: &mut Editor, commands: &[Command]) {
+pub(super) fn perform(editor: &mut Editor, commands: &[Command]) {
     commands.iter().for_each(|&command| editor.handle(Input::Command(command)));
 }
 
@@ -57,7 +57,7 @@ fn cells(editor: &mut Editor) -> Cells {
     editor.workspace.document.simulation().cells().unwrap()
 }
 
-fn message(editor: &Editor) -> String {
+pub(super) fn message(editor: &Editor) -> String {
     editor.status().message.map(|message| message.text).unwrap_or_default()
 }
 

@@ -16,6 +16,7 @@ mod identity;
 mod overlay;
 mod previews;
 mod rule_dialog;
+mod script_text;
 mod status;
 mod style;
 mod toolbar;
@@ -121,6 +122,7 @@ impl Panels {
             self.overlay.show(ui, canvas, &editor.status);
             banners::actions(ui, canvas, editor);
         }
+        script_text::show(ui, canvas, &editor.status);
         banners::message(ui, canvas, editor);
         canvas
     }

@@ -136,7 +136,7 @@ impl Overlay {
     pub fn show(&mut self, ui: &mut Ui, area: egui::Rect, status: &Status) {
         let (canvas, camera, theme) = (&status.canvas, &status.canvas.camera, status.style.theme);
         let cell_painter = CellPainter { painter: ui.painter_at(area), camera };
-        let palette = Palette::for_rule(theme, status.rule);
+        let palette = status.style.palette(status.rule);
         let (marker, faint) = (colour(Palette::of(theme).dying[0]), ui.visuals().weak_text_color());
         let edge = match status.universe.topology() {
             Topology::Infinite => Stroke::NONE,

@@ -7,7 +7,6 @@ use super::icons;
 use super::style::{button, colour};
 use crate::editor::{Command, Input, Tool};
 use crate::error::printable;
-use crate::render::palette::Palette;
 use crate::run::Speed;
 use crate::view::keys::{MENUS, Menu};
 use crate::view::link::EditorLink;
@@ -109,8 +108,7 @@ fn pen(ui: &mut Ui, editor: &EditorLink) {
     if rule.states() <= 2 {
         return;
     }
-    let (palette, ink) =
-        (Palette::for_rule(editor.status.style.theme, rule), ui.visuals().text_color());
+    let (palette, ink) = (editor.status.style.palette(rule), ui.visuals().text_color());
     let caption = |ui: &Ui, state: u8| {
         let name = printable(rule.name_of_state(state).unwrap_or_default());
         let mut text = egui::text::LayoutJob::default();
