@@ -20,6 +20,9 @@ jobs:
       options: --init --shm-size 1g
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: rustup component add clippy rustfmt && rustup target add wasm32-unknown-unknown
       - run: .ci/run
@@ -61,3 +64,30 @@ jobs:
         with:
           name: lifewarp-${{ runner.os }}-${{ runner.arch }}
           path: lifewarp.tar.gz
+
+  # This needs the repository's Pages to be set to come from GitHub Actions.
+  publish-site:
+    if: github.ref == 'refs/heads/main'
+    needs: test-debian
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    permissions:
+      contents: read
+      pages: write
+      id-token: write
+    concurrency: pages
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95
+      - run: scripts/web
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: target/web
+      - id: deployment
+        uses: actions/deploy-pages@v4

@@ -49,12 +49,7 @@ pub(crate) struct FillForm {
 
 impl FillForm {
     /// For the selection, or else the whole of a finite grid, or else what is in view.
-    pub(super) fn new(
-        selection: Option<Rect>,
-        visible: Rect,
-        universe: Universe,
-        density: f64,
-    ) -> Self {
+    pub fn new(selection: Option<Rect>, visible: Rect, universe: Universe, density: f64) -> Self {
         let middle = Rect::cell(visible.middle()).grown(2048);
         let (region, rect) = match (selection, universe.size()) {
             (Some(selection), _) => ("the selection", selection),

@@ -48,6 +48,7 @@ mod replay;
 mod rule_form;
 mod script;
 mod settings;
+mod spiral;
 mod status;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -60,6 +61,8 @@ pub(crate) use clip::PasteMode;
 pub(crate) use command::{Command, Tool};
 pub(crate) use dialog::{Dialog, DoesNotFitForm, FileForm, FillForm, GoToForm, Purpose, SaveForm};
 pub(crate) use document::Document;
+#[cfg(target_family = "wasm")]
+pub(crate) use document::Version;
 pub(crate) use editing::line;
 pub(crate) use frame::{Frame, MapLimits};
 pub(crate) use held_clip::HeldClip;
@@ -72,5 +75,6 @@ pub(crate) use pointer::{Drag, Gesture, MouseButton};
 pub(crate) use recovery::Recovery;
 pub(crate) use rule_form::{CountBoxes, RuleForm, RulePreview, named_rules};
 pub(crate) use settings::{WindowSettings, WindowSize, own_folder};
+pub(crate) use spiral::spiral_of_soup;
 pub(crate) use status::{RunStatus, Status};
 pub(crate) use workspace::{Message, Request, Workspace};

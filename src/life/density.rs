@@ -36,7 +36,7 @@ impl Blocks {
     }
 
     /// A block's index in reading order, or `None` if it lies outside.
-    fn index(self, block: Point) -> Option<usize> {
+    pub fn index(self, block: Point) -> Option<usize> {
         let Point { x, y } = block.minus(self.rect.corner());
         self.rect.contains(block).then(|| y as usize * self.rect.width as usize + x as usize)
     }

@@ -180,7 +180,10 @@ impl Camera {
         let wanted = self.limited_zoom(self.goal.cell_pixels * factor);
         // With a whole number of pixels per cell, all cells are drawn the same size.
         let can_round = wanted >= 4.0 && wanted.round() != self.goal.cell_pixels;
-        let cell_pixels = if can_round { wanted.round() } else { wanted };
+        self.zoom_to(if can_round { wanted.round() } else { wanted }, anchor);
+    }
+
+    fn zoom_to(&mut self, cell_pixels: f64, anchor: Pixel) {
         let mut goal = Pose { cell_pixels, ..self.goal };
         for (axis, at) in anchor.into_iter().enumerate() {
             let from_centre = at - self.size[axis] / 2.0;
@@ -215,6 +218,23 @@ impl Camera {
         self.goal = self.pose;
         self.pan(by.map(|pixels| -pixels));
         self.pose = self.goal;
+    }
+
+    /// Moves the cells along with two fingers, and zooms by `factor` about the `anchor` between them.
+    /// There is no easing, and the zoom is not rounded, so the cells stay under the fingers.
+    #[cfg(target_family = "wasm")]
+    pub fn pinch(&mut self, by: Pixel, factor: f64, anchor: Pixel) {
+        self.drag(by);
+        self.zoom_to(self.limited_zoom(self.goal.cell_pixels * factor), anchor);
+        self.arrive();
+    }
+
+    /// Jumps to the view that has `cell` in its middle.
+    #[cfg(target_family = "wasm")]
+    pub fn look_at(&mut self, cell: Point, cell_pixels: f64) {
+        self.aim(Rect::cell(cell), self.limited_zoom(cell_pixels));
+        self.goal = self.limited(self.goal);
+        self.arrive();
     }
 
     /// Sets the goal to show all of `cells`, with a margin.

@@ -1,18 +1,15 @@
 //! The demonstration that `lifewarp` shows without arguments: a spiral of soup, sized to suit the
 //! GPU.
 
+use crate::editor::spiral_of_soup;
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::life::{BRICK, Cells, Pattern, Point, Size};
+use crate::life::Size;
 use crate::run::Speed;
 use crate::simulation::Start;
 
 pub(super) const HINT: &str =
     "Scroll to zoom  ·  Enter pauses  ·  + is faster  ·  Ctrl+N is an empty grid  ·  ? is help";
-
-const ARMS: f32 = 3.0;
-/// The spiral's shape is sampled once for each square of this many cells a side.
-const GRAIN: usize = 8;
 
 pub(crate) struct Demonstration {
     pub start: Start,
@@ -28,35 +25,6 @@ impl Demonstration {
             _ => (1, 60),
         };
         let size = Size::new(2560 * scale, 1440 * scale)?;
-        let name = Some("A spiral of soup".into());
-        let pattern = Pattern { name, cells: spiral(size), ..Pattern::default() };
-        let start = Start::pattern(pattern).size(size).at(Point::default());
-        Ok(Self { start, speed: Speed::Rate(rate) })
+        Ok(Self { start: spiral_of_soup(size), speed: Speed::Rate(rate) })
     }
-}
-
-fn spiral(size: Size) -> Cells {
-    let (width, height) = (size.width() as usize, size.height() as usize);
-    let mut random = fastrand::Rng::new();
-    let mut words = Vec::with_capacity(width * height / BRICK as usize);
-    for y in (0..height).step_by(GRAIN) {
-        let square = |x: usize| {
-            let [x, y] = [(x, width), (y, height)]
-                .map(|(at, side)| (at as f32 - side as f32 / 2.0) / height as f32);
-            let wave = (ARMS * y.atan2(x) + 26.0 * x.hypot(y).sqrt()).sin();
-            // The arms fray at their edges, and meet in a solid core.
-            if wave + 0.05 / x.hypot(y) > 0.25 + 0.6 * random.f32() { u8::MAX } else { 0 }
-        };
-        let row: Vec<u8> = (0..width).step_by(GRAIN).map(square).collect();
-        for _ in 0..GRAIN {
-            // `a & (b | c)` of random words gives a density of 3/8.
-            let soup = |arms: &[u8; 4]| {
-                u32::from_le_bytes(*arms) & random.u32(..) & (random.u32(..) | random.u32(..))
-            };
-            words.extend(row.as_chunks().0.iter().map(soup));
-        }
-    }
-    let mut cells = Cells::default();
-    cells.push_rows(size.rect(), &words, 1);
-    cells
 }

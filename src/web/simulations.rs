@@ -1,5 +1,6 @@
 //! The methods of the JavaScript class `Simulation`. Large numbers travel as decimal text.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -7,10 +8,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::start::{StartRequest, parse_optional};
-use crate::analysis::{IdentifyOptions, identify_resolved};
+use crate::analysis::{IdentifyOptions, identify_with_ash};
 use crate::error::{Error, Result};
 use crate::export::{Animation, OutputKind};
 use crate::life::{Point, Rect};
+use crate::objects::common_name;
 use crate::platform::os::files;
 use crate::render::{AnimationFormat, PictureOptions};
 use crate::simulation::{Count, Simulation};
@@ -134,11 +136,17 @@ pub(super) fn perform(
         }
         SimulationRequest::Identify => {
             let start = simulation.replayable_from_here()?;
-            let identity = identify_resolved(start, &IdentifyOptions::default())?;
+            let (identity, _) = identify_with_ash(start, &IdentifyOptions::default())?;
             let facts: Vec<_> =
                 identity.facts().into_iter().map(|fact| json!([fact.label, fact.text])).collect();
             let mut report = json!(identity);
             (report["headline"], report["facts"]) = (identity.headline().into(), facts.into());
+            let name_of = |code: &String| {
+                Some((code.clone(), common_name(code, 1, identity.rule.without_marks())?.into()))
+            };
+            report["names"] = Value::Object(
+                identity.objects.iter().flat_map(BTreeMap::keys).filter_map(name_of).collect(),
+            );
             report
         }
         SimulationRequest::Save(name, picture) => {

@@ -5,18 +5,24 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
+use crate::editor::{Origin, spiral_of_soup};
 use crate::engine::Options;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
+use crate::format::builtin::LibraryEntry;
 use crate::format::rules::Finder;
 use crate::format::{self, ReadOptions};
-use crate::life::{Pattern, Point, Size};
+use crate::life::{BRICK, Pattern, Point, Size};
 use crate::numbers::parse_count;
 use crate::platform::os;
-use crate::simulation::Start;
+use crate::simulation::{ResolvedStart, Start};
+
+const DEMONSTRATION_CELLS: f64 = 250_000.0;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Source {
+    /// What the app shows first, made to fill a canvas of so many points.
+    Demonstration([f64; 2]),
     /// The name of a pattern in the library, or else the text of a pattern file.
     Text(String),
     /// A file that the session has been given.
@@ -54,7 +60,43 @@ impl StartRequest {
         })
     }
 
+    pub fn is_demonstration(&self) -> bool {
+        os::HAS_EXTRAS && matches!(self.source, Source::Demonstration(_))
+    }
+
+    /// The start and its warnings. A pattern that cannot run on the infinite plane is given a torus,
+    /// since a link or a viewer has no way to ask for a size.
+    pub fn resolved_for_an_editor(&self) -> Result<(ResolvedStart, Vec<String>)> {
+        let resolve = |size| {
+            let start = self.start_with_size(size)?;
+            Ok((start.resolve()?, start.warnings().to_vec()))
+        };
+        let (mut start, warnings) = resolve(self.size).or_else(|error: Error| {
+            let origin = match &self.source {
+                Source::Text(text) if self.size.is_none() => origin_of(text.clone()),
+                Source::File(name) if self.size.is_none() => Origin::File(name.into()),
+                _ => return Err(error),
+            };
+            let size = origin.suggested_size(self.max_memory).ok_or(error)?;
+            let (start, mut warnings) = resolve(Some([size.width().into(), size.height().into()]))?;
+            warnings.push(format!("this pattern needs a finite grid, so it is on a {size} torus"));
+            Ok((start, warnings))
+        })?;
+        // The page's own files have no extension, or are checkpoints, which hold their names.
+        if let Source::File(name) = &self.source
+            && let Some((stem, extension)) = name.split_once('.')
+            && extension != "lwc"
+        {
+            start.notes.name.get_or_insert_with(|| printable(stem));
+        }
+        Ok((start, warnings))
+    }
+
     pub fn start(&self) -> Result<Start> {
+        self.start_with_size(self.size)
+    }
+
+    fn start_with_size(&self, size: Option<[u64; 2]>) -> Result<Start> {
         let (rule, universe) = match self.rule.as_deref() {
             Some(file) if file.contains('\n') => (Some(file.parse()?), None),
             Some(text) => Finder::default().spec(text).map(|spec| (spec.rule, spec.universe))?,
@@ -62,7 +104,7 @@ impl StartRequest {
         };
         let reading = ReadOptions {
             given_rule: rule,
-            is_grid_given: self.size.is_some() || universe.is_some(),
+            is_grid_given: size.is_some() || universe.is_some(),
             ..ReadOptions::for_a_start(self.max_memory)
         };
         let mut start = self.source.start(reading)?;
@@ -72,7 +114,7 @@ impl StartRequest {
         if let Some(universe) = universe {
             start = start.universe(universe);
         }
-        if let Some([width, height]) = self.size {
+        if let Some([width, height]) = size {
             start = start.size(Size::new(width, height)?);
         }
         if let Some(topology) = parse_optional(&self.topology)? {
@@ -91,6 +133,15 @@ impl StartRequest {
 impl Source {
     fn start(&self, reading: ReadOptions) -> Result<Start> {
         match self {
+            Self::Demonstration(points) if os::HAS_EXTRAS => {
+                // A cell is larger on a large screen, so that the CPU can still colour them all.
+                let cell_points = (points[0] * points[1] / DEMONSTRATION_CELLS).sqrt().max(1.5);
+                let [width, height] = points.map(|side| {
+                    ((side / cell_points) as u64).max(1).next_multiple_of(BRICK as u64)
+                });
+                Ok(spiral_of_soup(Size::new(width, height)?))
+            }
+            Self::Demonstration(_) => Err(Error::failed("the small build has no demonstration")),
             Self::Text(text) => name_or_text(text, reading).map(Start::pattern),
             Self::File(name) if format::checkpoint::is_checkpoint(Path::new(name)) => {
                 Start::open_capped(Path::new(name), reading.max_memory)
@@ -109,11 +160,21 @@ impl Source {
 /// the name, which suggests others.
 fn name_or_text(text: &str, reading: ReadOptions) -> Result<Pattern> {
     let read = || format::read(&mut text.as_bytes(), "the pattern", reading);
-    let name = text.trim();
-    let could_be_a_name =
-        name.starts_with(char::is_alphanumeric) && !name.contains(['\n', '$', '!', '=', '_']);
-    if !os::HAS_EXTRAS || !could_be_a_name {
+    if !could_be_a_name(text) {
         return read();
     }
-    Pattern::named(name).or_else(|unknown| read().map_err(|_| unknown))
+    Pattern::named(text.trim()).or_else(|unknown| read().map_err(|_| unknown))
+}
+
+/// `couldBeAName` in `bindings/web/ts/opening.ts` must agree, since only the full build has the library.
+fn could_be_a_name(text: &str) -> bool {
+    let name = text.trim();
+    os::HAS_EXTRAS
+        && name.starts_with(char::is_alphanumeric)
+        && !name.contains(['\n', '$', '!', '=', '_'])
+}
+
+pub(super) fn origin_of(name_or_text: String) -> Origin {
+    let entry = could_be_a_name(&name_or_text).then(|| LibraryEntry::find(&name_or_text)).flatten();
+    entry.map_or(Origin::Clipboard(name_or_text), |entry| Origin::BuiltIn(entry.phrase()))
 }

@@ -7,7 +7,7 @@
 
 use std::cell::RefCell;
 
-use lifewarp::web::{EventLoop, Session};
+use lifewarp::web::Session;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(js_namespace = host)]
@@ -17,14 +17,30 @@ extern "C" {
     fn request_bytes() -> Vec<u8>;
     fn reply(json: &str, bytes: &[u8]);
     fn panicked(message: &str);
-    fn suspend();
-    fn resume();
+}
+
+#[cfg(feature = "extras")]
+fn new_session() -> Session {
+    use lifewarp::web::{EventLoop, OffscreenCanvas};
+
+    #[wasm_bindgen(js_namespace = host)]
+    extern "C" {
+        fn suspend();
+        fn resume();
+        fn canvas() -> OffscreenCanvas;
+    }
+    Session::with_gpu(EventLoop { suspend, resume }, canvas)
+}
+
+#[cfg(not(feature = "extras"))]
+fn new_session() -> Session {
+    Session::default()
 }
 
 thread_local! {
     static SESSION: RefCell<Session> = {
         std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
-        RefCell::new(Session::new(EventLoop { suspend, resume }))
+        RefCell::new(new_session())
     };
 }
 

@@ -8,11 +8,17 @@
 //!
 //! The stages are independent, so the camera moves smoothly over the last map while a huge grid is
 //! still being counted for the next.
+//!
+//! In a browser that has no WebGPU, `CpuPainter` does the first stage, and the page does the second.
 
 mod colour_pass;
+#[cfg(target_family = "wasm")]
+mod cpu_painter;
 mod painter;
 mod passes;
 
 pub(crate) use colour_pass::ColourParams;
+#[cfg(target_family = "wasm")]
+pub(crate) use cpu_painter::{CpuPainter, Image};
 pub(crate) use painter::{GridStyle, Painter};
 pub(crate) use passes::{begin_render, target_texture};

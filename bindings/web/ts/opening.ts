@@ -1,0 +1,46 @@
+// An `Opening` says which pattern to open, and how. Links, saved work and viewers all become one.
+
+import type { NamedFile, Source, StartRequest } from "./core/protocol.js";
+
+/** The middle of the view and its zoom. */
+export interface Viewpoint {
+  /** The cell in the middle, in decimal. */
+  x: string;
+  y: string;
+  /** CSS pixels a cell. */
+  zoom: number;
+  /** The shorter side of the view, in CSS pixels. A smaller view zooms out to show as much. */
+  span?: number;
+}
+
+export interface Opening {
+  /** Text is the name of a pattern in the library, or what a pattern file holds. */
+  pattern: Exclude<Source, { file: string }> | { file: NamedFile };
+  /** Rule files that the pattern may name. */
+  ruleFiles?: NamedFile[];
+  rule?: string;
+  size?: readonly [number, number];
+  topology?: string;
+  maxMemory?: number;
+  /** The generation to go to, in any form that the go-to box takes. */
+  generation?: string;
+  viewpoint?: Viewpoint;
+  theme?: string;
+  /** Generations a second, or `max`. */
+  speed?: string;
+  /** Whether it plays once it has reached `generation`. By default the pattern's script decides. */
+  plays?: boolean;
+}
+
+/** Text that is one short line with none of RLE's marks may be a name, which the engine looks up. */
+export function couldBeAName(text: string): boolean {
+  return /^[\p{L}\p{N}][^\n$!=_]*$/u.test(text.trim());
+}
+
+export function startOf(opening: Opening): { start: StartRequest; files: NamedFile[] } {
+  const { pattern, ruleFiles = [], rule, size, topology, maxMemory } = opening;
+  const settings = { rule, size, topology, maxMemory };
+  if (!("file" in pattern)) return { start: { source: pattern, ...settings }, files: ruleFiles };
+  const start = { source: { file: pattern.file.name }, ...settings };
+  return { start, files: [...ruleFiles, pattern.file] };
+}

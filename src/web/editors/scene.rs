@@ -1,0 +1,63 @@
+//! Where everything is on the canvas, in the shape of `Scene` in `bindings/web/ts/board/types.ts`.
+//! The page gets pixels, because its numbers could not tell far cells apart.
+
+use serde_json::{Value, json};
+
+use crate::editor::{Command, Drag, Status};
+use crate::life::{Blocks, Point, Rect};
+use crate::render::palette::{FULL_LINES_FROM, Palette};
+use crate::render::{Camera, Pixel};
+
+/// `map` is the blocks of the CPU's last image, and `held_number` identifies the held pattern.
+pub(super) fn scene(status: &Status, map: Option<Blocks>, held_number: u32) -> Value {
+    let (canvas, camera) = (&status.canvas, &status.canvas.camera);
+    let (palette, theme) = (status.style.palette(status.rule), Palette::of(status.style.theme));
+    let coordinates = |Point { x, y }| [x.to_string(), y.to_string()];
+    let middle_of = |cell| camera.pixel_of(cell).map(|at| at + camera.cell_pixels() / 2.0);
+    let visible = camera.visible();
+    let visible = visible.intersection(camera.bounds).unwrap_or(visible);
+    json!({
+        "size": camera.size,
+        "cellPixels": camera.cell_pixels(),
+        "middle": coordinates(camera.cell_at(camera.middle())),
+        "pointer": canvas.hovered_cell().map(|cell| {
+            json!({ "cell": coordinates(cell), "outline": camera.outline(Rect::cell(cell)) })
+        }),
+        "visible": { "x": visible.x, "y": visible.y, "width": visible.width, "height": visible.height },
+        "grid": camera.outline(camera.bounds),
+        "map": map.map(|blocks| corners(camera, blocks.cells())),
+        "lines": lines(camera, &palette).filter(|_| status.is_on(Command::Lines)),
+        "colours": {
+            "dead": palette.dead,
+            "live": palette.live,
+            "outside": palette.outside,
+            "lines": palette.lines,
+            "boldLines": palette.bold_lines(),
+            "themeDead": theme.dead,
+            "themeLive": theme.live,
+        },
+        "selection": canvas.selection.map(|selection| camera.outline(selection)),
+        "held": canvas.held().map(|(_, place)| json!({ "number": held_number, "outline": corners(camera, place) })),
+        "line": match canvas.pointer.drag() {
+            Some(&Drag::Line { from, to, .. }) => Some([from, to].map(middle_of)),
+            _ => None,
+        },
+        "labels": [],
+    })
+}
+
+/// Unlike `Camera::outline`, these are not moved in toward the canvas, so a picture can span them.
+fn corners(camera: &Camera, cells: Rect) -> [Pixel; 2] {
+    [cells.corner(), Point::new(cells.right(), cells.bottom())].map(|cell| camera.pixel_of(cell))
+}
+
+/// `None` if the cells are too small for grid lines.
+fn lines(camera: &Camera, palette: &Palette) -> Option<Value> {
+    let cell_points = camera.cell_pixels() / camera.pixels_per_point;
+    let strength = (2.0 * cell_points / f64::from(FULL_LINES_FROM) - 1.0).min(1.0);
+    let (Point { x, y }, bold_every) = (camera.cell_at([0.0; 2]), palette.bold_every());
+    let last_bold = |at: i64| at - at.rem_euclid(bold_every.max(1).into());
+    let origin = camera.pixel_of(Point::new(last_bold(x), last_bold(y)));
+    (strength > 0.0)
+        .then(|| json!({ "origin": origin, "strength": strength, "boldEvery": bold_every }))
+}

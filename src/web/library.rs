@@ -1,0 +1,49 @@
+//! The library of patterns and the names of rules, for the app's panels.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::editors::with_image;
+use super::start::origin_of;
+use crate::editor::{Thumbnail, named_rules};
+use crate::error::Result;
+use crate::format::builtin::{Category, LibraryEntry};
+use crate::render::Style;
+use crate::render::live::Image;
+
+#[derive(Deserialize)]
+pub(super) struct LibraryQuery {
+    words: String,
+    category: Option<String>,
+}
+
+/// With no words and no category, the entries that are most worth seeing come first.
+pub(super) fn search(LibraryQuery { words, category }: &LibraryQuery) -> Value {
+    let category = category.as_deref().and_then(Category::from_name);
+    let mut entries = LibraryEntry::search(words);
+    if words.trim().is_empty() {
+        let featured = LibraryEntry::featured();
+        let others = LibraryEntry::all().into_iter().filter(|entry| !featured.contains(entry));
+        entries = featured.iter().copied().chain(others).collect();
+    }
+    entries.retain(|entry| category.is_none_or(|wanted| entry.category() == wanted));
+    let describe = |entry: &LibraryEntry| json!({ "name": entry.name(), "title": entry.title(), "description": entry.description() });
+    json!({
+        "categories": Vec::from_iter(Category::ALL.map(|category| [category.name(), category.title()])),
+        "entries": Vec::from_iter(entries.iter().map(describe)),
+    })
+}
+
+/// A picture of at most `side` pixels a side. `text` is a name in the library, or an apgcode.
+pub(super) fn thumbnail(text: String, side: u64, theme: &str, out: &mut Vec<u8>) -> Result<Value> {
+    let origin = origin_of(text);
+    let Some(Thumbnail { map, rule, .. }) = Thumbnail::of(&origin, [side; 2])? else {
+        return Ok(Value::Null);
+    };
+    let style = Style { theme: theme.parse()?, ..Style::default() };
+    Ok(json!({ "picture": with_image(Image::of_live_cells(&map, style, rule), out) }))
+}
+
+pub(super) fn rule_names() -> Value {
+    named_rules().map(|(name, about)| json!([name, about])).collect()
+}
