@@ -5,6 +5,7 @@ use super::input::Answer;
 use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
 use crate::life::Soup;
+use crate::platform::os;
 
 impl Workspace {
     /// Closes the dialog if the answer can be carried out. Otherwise the dialog stays open and
@@ -21,6 +22,9 @@ impl Workspace {
     fn try_answer(&mut self, answer: Answer) -> Result<DialogOutcome> {
         let document = &mut self.document;
         match answer {
+            Answer::GoTo(form) => document.go_to(form.generation(document.stamp().generation)?)?,
+            // A viewer in a web page has no use for the rest, and so need not download it.
+            _ if !os::HAS_EXTRAS => {}
             Answer::File(mut form, path) => {
                 let outcome = self.take_file(&mut form, path)?;
                 if outcome == DialogOutcome::Stay {
@@ -34,7 +38,6 @@ impl Workspace {
                     document.change_rule_and_grid(rule, universe, form.crops)?;
                 }
             }
-            Answer::GoTo(form) => document.go_to(form.generation(document.stamp().generation)?)?,
             Answer::RunUntil(until) => document.run_until(until)?,
             Answer::Fill(FillForm { rect, density, .. }) => {
                 let rect = rect.intersection(document.universe().rect());

@@ -139,6 +139,10 @@ impl Workspace {
 
     /// Keeps the recovery files up to date with the unsaved edits.
     pub fn update_recovery(&mut self) {
+        // A web page keeps its edits in the browser's storage instead.
+        if cfg!(target_family = "wasm") {
+            return;
+        }
         let name = self.name();
         if let Err(error) = self.recovery.update(&self.document, name) {
             self.show_error(format!("edits cannot be kept for after a crash: {error}"));

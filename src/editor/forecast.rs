@@ -109,10 +109,6 @@ impl Forecaster {
 impl ForecastKey {
     /// `None` unless a pattern is floating over a paused grid.
     fn of(canvas: &Canvas, mode: PasteMode, document: &Document) -> Option<Self> {
-        // With no thread of its own, a forecast would hold up the pointer.
-        if cfg!(target_family = "wasm") {
-            return None;
-        }
         let held = canvas.floating.clone().filter(|_| document.idle_for().is_none())?;
         let place = held.place_at(canvas.hovered_cell()?);
         Some(Self { held, place, mode, stamp: document.stamp() })

@@ -7,6 +7,7 @@ use super::pointer::{Drag, Gesture, MouseButton};
 use super::workspace::Workspace;
 use crate::error::Result;
 use crate::life::{Point, Rect};
+use crate::platform::os;
 
 impl Workspace {
     pub(super) fn handle_gesture(&mut self, gesture: Gesture) -> Result<()> {
@@ -15,6 +16,8 @@ impl Workspace {
         }
         match self.canvas.handle_gesture(gesture) {
             None => {}
+            // A viewer in a web page cannot edit, and so need not download the code for that.
+            Some(_) if !os::HAS_EXTRAS => {}
             Some(CellAction::Place { cell, keeps_floating }) => self.place(cell, keeps_floating)?,
             Some(CellAction::PickUp { selection, cell }) => {
                 let (clip, _) = self.document.pick_up(selection, self.shifted.as_ref())?;

@@ -9,6 +9,7 @@ use super::status::Status;
 use super::workspace::{Message, Request, Workspace};
 use crate::error::{Error, Result};
 use crate::platform::clock::Instant;
+use crate::platform::os;
 use crate::render::write_png;
 
 /// How often the status is sent while nothing but the rate or the progress changes. It is also the
@@ -108,12 +109,14 @@ impl Editor {
             return Err(error);
         }
         self.has_news |= !was_settled && refresh.is_settled(workspace);
-        self.has_news |= workspace.update_identification();
-        self.has_news |= workspace.forecaster.update(
-            &workspace.canvas,
-            workspace.paste_mode,
-            &mut workspace.document,
-        );
+        self.has_news |= os::HAS_EXTRAS && workspace.update_identification();
+        // In a browser a forecast would have no thread of its own, and would hold up the pointer.
+        self.has_news |= cfg!(not(target_family = "wasm"))
+            && workspace.forecaster.update(
+                &workspace.canvas,
+                workspace.paste_mode,
+                &mut workspace.document,
+            );
 
         let awaits_a_task = !refresh.is_settled(workspace)
             || workspace.is_identifying()
@@ -198,10 +201,14 @@ impl Workspace {
             }
             Input::Glide(seconds) => self.canvas.camera.glide(seconds),
             Input::ReadyForFrame => {}
+            Input::SetSpeed(speed) => self.document.player.set_speed(speed),
+            Input::Answer(answer) => self.answer(answer),
+            Input::ShowError(text) => self.show_error(text),
+            // A viewer in a web page has no use for the rest, and so need not download it.
+            _ if !os::HAS_EXTRAS => {}
             Input::Open(origin) => self.open(origin, None)?,
             Input::Place(origin) => self.load_floating(&origin)?,
             Input::Browse(folder) => self.browse(&folder)?,
-            Input::SetSpeed(speed) => self.document.player.set_speed(speed),
             Input::Scrub { generation, begins_drag } => {
                 if begins_drag {
                     self.document.mark();
@@ -212,13 +219,11 @@ impl Workspace {
             Input::PreviewRule(form) => {
                 self.requests.push(Request::RulePreview(form.preview(&self.document)))
             }
-            Input::Answer(answer) => self.answer(answer),
             Input::SaveScreenshot { path, size, pixels } => {
                 write_png(&path, size, &pixels)?;
                 self.show_message(format!("Saved {}", path.display()));
             }
             Input::FinishRecording(recorder) => self.finish_recording(*recorder)?,
-            Input::ShowError(text) => self.show_error(text),
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::rule_form::RuleForm;
 use super::workspace::{Request, Workspace};
 use crate::error::{Error, Result};
 use crate::life::Point;
+use crate::platform::os;
 use crate::render::{Colouring, Theme};
 use crate::run::Player;
 
@@ -50,6 +51,29 @@ impl Workspace {
     fn try_perform(&mut self, command: Command) -> Result<()> {
         let (document, style) = (&mut self.document, &mut self.style);
         match command {
+            // A viewer in a web page has no use for these, and so need not download them.
+            Command::New
+            | Command::Open
+            | Command::ChooseFolder
+            | Command::Save
+            | Command::SaveAs
+            | Command::Recover
+            | Command::DiscardRecovered
+            | Command::Record
+            | Command::Screenshot
+            | Command::Quit
+            | Command::Cut
+            | Command::Copy
+            | Command::Clear
+            | Command::Turn(_)
+            | Command::Nudge(..)
+            | Command::AdvanceSelection
+            | Command::RewindSelection
+            | Command::AdoptRule
+            | Command::RuleAndGrid
+            | Command::Identify
+            | Command::IdentifyAgain
+                if !os::HAS_EXTRAS => {}
             Command::New => self.replace(Replacement::Empty)?,
             Command::Open => self.ask_for_file(Purpose::Open),
             Command::OpenClipboard => self.requests.push(Request::GetClipboard { opens: true }),

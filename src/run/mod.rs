@@ -25,6 +25,8 @@ mod files;
 mod frames;
 mod options;
 mod player;
+#[cfg(target_family = "wasm")]
+mod playing;
 mod population_history;
 mod population_limit;
 mod records;
@@ -157,6 +159,10 @@ impl Run {
     /// Records the current generation, and then steps toward `target` for about `slice`. It does
     /// not update `state`, because a [`Player`] can continue after a stop or an error.
     fn work(&mut self, target: Generation, slice: Duration) -> Result<Option<Stop>> {
+        #[cfg(target_family = "wasm")]
+        if !crate::platform::os::HAS_EXTRAS {
+            return self.play_toward(target, slice);
+        }
         let mut next_pause = self.visit()?;
         if let Some(population_limit) = &mut self.population_limit {
             if let Some(outcome) = population_limit.check(&mut self.simulation)? {

@@ -7,7 +7,7 @@
 mod seek;
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::history::{BranchId, Change, History, Position, SeekStep};
 use super::replay::Replay;
@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::life::rule::B0Mode;
 use crate::life::{Cells, Rect, Rule, Sample, Universe};
+use crate::platform::clock::Instant;
 use crate::run::Player;
 use crate::simulation::{InitialCells, ResolvedStart, SLICE, Simulation, Until, check_rule};
 

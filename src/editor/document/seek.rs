@@ -1,12 +1,13 @@
 //! Moves the document to another position of its history, in slices, and in a way that can be
 //! cancelled.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Document, Rollback, Seek};
 use crate::editor::history::{BranchId, Change, History, Position, SeekStep};
 use crate::editor::undo::UndoStacks;
 use crate::error::Result;
+use crate::platform::clock::Instant;
 use crate::simulation::{ResolvedStart, Simulation};
 
 impl Document {

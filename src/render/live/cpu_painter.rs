@@ -7,7 +7,7 @@ use super::colour_pass::ColourParams;
 use crate::life::{Blocks, DensityMap, Point, Rule};
 use crate::render::glow::Glow;
 use crate::render::palette::{Rgb, faintest, tone};
-use crate::render::{ActivityBuffer, Style};
+use crate::render::{ActivityBuffer, Style, mixed_colours};
 
 /// A glow is drawn at several pixels a block, so that it looks smooth, up to this many pixels in all.
 const MAX_GLOW_PIXELS: f64 = 400_000.0;
@@ -21,8 +21,14 @@ pub(crate) struct Image {
 impl Image {
     /// One pixel for each block of `map`, in plain colours. Empty blocks are transparent.
     pub fn of_live_cells(map: &DensityMap, style: Style, rule: Rule) -> Self {
-        let colours = style.plain().colours(map.blocks.level, rule, 0.6);
-        let mut image = Self::of_tones(&plain_tones(map), map.blocks, 1, &colours);
+        const FAINTEST: f32 = 0.6;
+        let (style, level) = (style.plain(), map.blocks.level);
+        let colours = match map.colours {
+            Some(_) => style.colours(level, rule, FAINTEST),
+            None => style.palette(rule).tones(level, rule, FAINTEST),
+        };
+        let mut image =
+            Self::of_tones(&plain_tones(map, &colours, FAINTEST), map.blocks, 1, &colours);
         for (pixel, _) in image.pixels.iter_mut().zip(&map.values).filter(|(_, value)| **value == 0)
         {
             *pixel = [0; 4];
@@ -44,9 +50,17 @@ impl Image {
 pub(crate) struct CpuPainter {
     /// The history of the last map's blocks, and the style that it was kept for.
     history: Option<(ActivityBuffer, Style)>,
+    /// The last result of [`Self::mixtures`], and what it was for.
+    mixtures: Option<((Style, Rule), [Rgb; 256])>,
 }
 
 impl CpuPainter {
+    /// The tones for a map with colours. They are slow to choose, and the same for every such map.
+    fn mixtures(&mut self, style: Style, level: u32, rule: Rule) -> [Rgb; 256] {
+        self.mixtures.take_if(|(key, _)| *key != (style, rule));
+        self.mixtures.get_or_insert_with(|| ((style, rule), style.colours(level, rule, 0.0))).1
+    }
+
     /// Replaces the blocks' history with one that was computed ahead. It shows from the next map on.
     pub fn set_history(&mut self, activity: ActivityBuffer) {
         if let Some((history, _)) = &mut self.history {
@@ -58,13 +72,17 @@ impl CpuPainter {
     pub fn colour(&mut self, map: &DensityMap, params: ColourParams, block_pixels: f64) -> Image {
         let (blocks, ColourParams { rule, population, .. }) = (map.blocks, params);
         let style = params.style.at(blocks.level, rule);
-        let colours = style.colours(blocks.level, rule, faintest(population, blocks));
+        let faintest = faintest(population, blocks);
+        let colours = match map.colours {
+            Some(_) => self.mixtures(style, blocks.level, rule),
+            None => style.colours(blocks.level, rule, faintest),
+        };
         let before = self
             .history
             .take()
             .filter(|(_, old)| params.continues_run && old.colouring == style.colouring);
         if !style.is_graded() {
-            return Image::of_tones(&plain_tones(map), blocks, 1, &colours);
+            return Image::of_tones(&plain_tones(map, &colours, faintest), blocks, 1, &colours);
         }
 
         let mut history = ActivityBuffer::new(blocks, style);
@@ -87,7 +105,10 @@ impl CpuPainter {
     }
 }
 
-fn plain_tones(map: &DensityMap) -> Vec<u8> {
+fn plain_tones(map: &DensityMap, colours: &[Rgb; 256], faintest: f32) -> Vec<u8> {
+    if map.colours.is_some() {
+        return mixed_colours::tones(map, colours, faintest);
+    }
     // Computing a tone needs `powf`, so those of small counts are looked up.
     let level = map.blocks.level;
     let known: Vec<u8> = (0..=1024).map(|value| tone(value, level)).collect();

@@ -33,7 +33,7 @@ use crate::error::{Error, Result};
 use crate::platform::clock::Instant;
 use crate::platform::os;
 use crate::render::live::Image;
-use crate::run::{Player, Run, RunOptions, Speed};
+use crate::run::{Player, Run, Speed};
 
 /// The editor asks to be woken this often even at rest, for the sake of files that a page lacks.
 const RESTING_SLEEP: Duration = Duration::from_millis(250);
@@ -99,10 +99,7 @@ impl PageEditor {
     ) -> Result<Self> {
         let (start, warnings) = request.resolved_for_an_editor()?;
         let engine = request.options()?;
-        let run = Run::interactive(
-            start,
-            &RunOptions { engine: engine.clone(), ..RunOptions::default() },
-        )?;
+        let run = Run::only_playing(start, &engine)?;
         let document = Document::new(Player::new(run, Speed::default()), engine);
         let last_edit = Counted { value: document.last_edit(), changes: 0 };
         let mut workspace = Workspace::new(document, options.look.over(WindowSettings::default())?);
