@@ -37,7 +37,7 @@ pub(super) fn search(LibraryQuery { words, category }: &LibraryQuery) -> Value {
 /// A picture of at most `side` pixels a side. `text` is a name in the library, or an apgcode.
 pub(super) fn thumbnail(text: String, side: u64, theme: &str, out: &mut Vec<u8>) -> Result<Value> {
     let origin = origin_of(text);
-    let Some(Thumbnail { map, rule, .. }) = Thumbnail::of(&origin, [side; 2])? else {
+    let Some(Thumbnail { map, rule, .. }) = Thumbnail::of(&origin, [side; 2], None)? else {
         return Ok(Value::Null);
     };
     let style = Style { theme: theme.parse()?, ..Style::default() };

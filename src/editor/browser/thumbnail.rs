@@ -27,13 +27,8 @@ pub(crate) struct Thumbnail {
 
 impl Thumbnail {
     /// Makes a thumbnail of at most `size` blocks across and down. `None` if the file is too large
-    /// or has no cells.
-    pub fn of(origin: &Origin, size: [u64; 2]) -> Result<Option<Self>> {
-        Self::in_theme(origin, size, None)
-    }
-
-    /// The same. With a `theme`, the map also has the colours of a rule's states.
-    pub fn in_theme(origin: &Origin, size: [u64; 2], theme: Option<Theme>) -> Result<Option<Self>> {
+    /// or has no cells. With a `theme`, the map also has the colours of a rule's states.
+    pub fn of(origin: &Origin, size: [u64; 2], theme: Option<Theme>) -> Result<Option<Self>> {
         let is_unfit = |file: std::fs::Metadata| !file.is_file() || file.len() > MAX_FILE_BYTES;
         let entry = match origin {
             Origin::File(path) if path.metadata().is_ok_and(is_unfit) => return Ok(None),

@@ -48,7 +48,8 @@ fn a_folder_is_listed_searched_and_previewed() {
     assert_eq!(listed(Choice { subfolder: "Ships".into(), ..all }), ["b.rle", "Long Zed.rle"]);
     assert_eq!(browser.subfolders(), [("Ships".into(), 2), ("Ships/Slow".into(), 1)]);
 
-    let thumbnail = Thumbnail::of(&browser.item(0).unwrap().origin, [80, 50]).unwrap().unwrap();
+    let thumbnail =
+        Thumbnail::of(&browser.item(0).unwrap().origin, [80, 50], None).unwrap().unwrap();
     assert_eq!((thumbnail.map.values, &*thumbnail.caption), (vec![4; 75], "300 × 1, B3/S23"));
 }
 
@@ -80,7 +81,7 @@ fn opening_an_archive_of_many_patterns_browses_it_and_its_files_open() {
 fn each_built_in_pattern_has_a_thumbnail_that_fits_and_is_not_blank() {
     for entry in LibraryEntry::all() {
         let (origin, theme) = (Origin::BuiltIn(entry.phrase()), Theme::default());
-        let thumbnail = Thumbnail::in_theme(&origin, [82, 66], Some(theme)).unwrap().unwrap();
+        let thumbnail = Thumbnail::of(&origin, [82, 66], Some(theme)).unwrap().unwrap();
         let ([width, height], pixels) = thumbnail.draw([82, 66], 9, theme).unwrap();
         assert!(width <= 83 && height <= 67, "{}", entry.name());
         assert!(pixels.iter().any(|&pixel| pixel != pixels[0]), "{}", entry.name());

@@ -77,7 +77,7 @@ impl Previews {
 
 fn draw(origin: &Origin, theme: Theme, pixels_per_point: f32) -> Result<Option<Drawn>> {
     let size = [SIZE.x, SIZE.y].map(|side| ((side - 2.0 * MARGIN) * pixels_per_point) as u64);
-    let Some(thumbnail) = Thumbnail::in_theme(origin, size, Some(theme))? else { return Ok(None) };
+    let Some(thumbnail) = Thumbnail::of(origin, size, Some(theme))? else { return Ok(None) };
     let (size, pixels) = thumbnail.draw(size, (LARGEST_CELL * pixels_per_point) as u32, theme)?;
     Ok(Some(Drawn {
         image: ColorImage::from_rgb(size.map(|side| side as usize), pixels.as_flattened()),
