@@ -90,8 +90,11 @@ fn clusters(mut cells: CellSet) -> Vec<CellSet> {
     clusters
 }
 
-/// The gliders among `cells`, each with the way that it goes, and then all the other cells.
-fn gliders_and_rest(cells: CellSet) -> (Vec<(CellSet, (i64, i64))>, CellSet) {
+/// A glider's cells, and how far it moves right and down in one period.
+type Glider = (CellSet, (i64, i64));
+
+/// The gliders among `cells`, and then all the other cells.
+fn gliders_and_rest(cells: CellSet) -> (Vec<Glider>, CellSet) {
     let (mut gliders, mut rest) = (Vec::new(), CellSet::new());
     for cluster in clusters(cells) {
         let found = (cluster.len() == 5).then(|| identity(&start_from(&cluster, Rule::default())));
