@@ -13,7 +13,7 @@ pub(crate) enum Frame {
     Map { density: Density, params: ColourParams },
     /// The activity of a paused pattern. It replaces the history of the last map's blocks, and
     /// shows from the next map on.
-    History(ActivityBuffer),
+    Activity(ActivityBuffer),
 }
 
 /// The largest density map that the front end can draw.

@@ -104,11 +104,11 @@ impl Editor {
             self.has_news |= workspace.director.aim(&mut workspace.canvas);
         }
         self.has_news |= refresh.work(workspace, slice)?;
-        let was_settled = refresh.is_settled(workspace);
+        let had_final_activity = refresh.has_final_activity(workspace);
         if let Err(error @ Error::Device(_)) = refresh.update_activity_preview(workspace) {
             return Err(error);
         }
-        self.has_news |= !was_settled && refresh.is_settled(workspace);
+        self.has_news |= !had_final_activity && refresh.has_final_activity(workspace);
         self.has_news |= os::HAS_EXTRAS && workspace.update_identification();
         // In a browser a forecast would have no thread of its own, and would hold up the pointer.
         self.has_news |= cfg!(not(target_family = "wasm"))
@@ -118,7 +118,7 @@ impl Editor {
                 &mut workspace.document,
             );
 
-        let awaits_a_task = !refresh.is_settled(workspace)
+        let awaits_a_task = !refresh.has_final_activity(workspace)
             || workspace.is_identifying()
             || workspace.forecaster.is_busy();
         let waits = [
@@ -156,8 +156,8 @@ impl Editor {
             workspace.show_error(notice);
         }
         workspace.sync_canvas();
-        let has_come_to_rest = workspace.document.idle_for().is_none();
-        self.has_news |= has_come_to_rest || self.updated_at.elapsed() >= STATUS_INTERVAL;
+        let has_stopped = workspace.document.idle_for().is_none();
+        self.has_news |= has_stopped || self.updated_at.elapsed() >= STATUS_INTERVAL;
         Ok(())
     }
 

@@ -37,7 +37,7 @@ struct PartialMap {
 /// A generation's census, which is complete once no slabs are left.
 struct PartialCount {
     stamp: Stamp,
-    tally: CensusKind,
+    kind: CensusKind,
     sum: Census,
     slabs_left: Vec<Rect>,
 }
@@ -115,7 +115,7 @@ impl Refresh {
         let is_behind = is_at_rest && !self.has_drawn(&Self::key(workspace));
         RefreshProgress {
             has_map: self.has_map(),
-            is_final: self.is_settled(workspace) && !is_behind,
+            is_final: self.has_final_activity(workspace) && !is_behind,
             generations_drawn: self.generations_drawn,
         }
     }
@@ -129,7 +129,7 @@ impl Refresh {
         }
     }
 
-    fn tally(workspace: &Workspace) -> CensusKind {
+    fn wanted_census(workspace: &Workspace) -> CensusKind {
         if workspace.needs_bbox() { CensusKind::Everything } else { CensusKind::Population }
     }
 
@@ -137,7 +137,7 @@ impl Refresh {
     fn usable_count(&self, workspace: &Workspace) -> Option<&PartialCount> {
         self.count.as_ref().filter(|count| {
             count.stamp == workspace.document.stamp()
-                && [CensusKind::Everything, Self::tally(workspace)].contains(&count.tally)
+                && [CensusKind::Everything, Self::wanted_census(workspace)].contains(&count.kind)
         })
     }
 
@@ -150,7 +150,7 @@ impl Refresh {
     }
 
     /// Whether a paused pattern's activity has been drawn, or is not wanted.
-    pub fn is_settled(&self, workspace: &Workspace) -> bool {
+    pub fn has_final_activity(&self, workspace: &Workspace) -> bool {
         !(self.is_outdated || self.preview.is_running() || self.preview.is_wanted(workspace))
     }
 
@@ -161,7 +161,7 @@ impl Refresh {
             return Ok(());
         }
         if let Some(activity) = self.preview.take() {
-            self.frames.push(Frame::History(activity));
+            self.frames.push(Frame::Activity(activity));
             self.is_outdated = true;
         } else if self.preview.is_wanted(workspace) {
             let blank = self.limits.blank_map(key.blocks, key.style, workspace.document.rule());
@@ -185,13 +185,13 @@ impl Refresh {
         let is_counted =
             self.usable_count(workspace).is_some_and(|count| count.slabs_left.is_empty());
         let is_current = self.has_drawn(&wanted) && is_counted && workspace.bbox_action.is_none();
-        let has_only_run = self.drawn.as_ref().is_some_and(|drawn| {
+        let only_generation_differs = self.drawn.as_ref().is_some_and(|drawn| {
             drawn.stamp.revision == wanted.stamp.revision
                 && (drawn.blocks, drawn.style) == (wanted.blocks, wanted.style)
         });
-        let is_resting = self.not_before.is_some_and(|until| Instant::now() < until)
+        let is_too_soon = self.not_before.is_some_and(|until| Instant::now() < until)
             && workspace.document.idle_for() == Some(Duration::ZERO);
-        !(is_current || workspace.document.is_seeking() || has_only_run && is_resting)
+        !(is_current || workspace.document.is_seeking() || only_generation_differs && is_too_soon)
     }
 
     /// Works for about `slice`. Returns whether there is something new to show.
@@ -275,11 +275,11 @@ impl Refresh {
         if self.usable_count(workspace).is_none() {
             self.count = None;
         }
-        let (stamp, tally) = (workspace.document.stamp(), Self::tally(workspace));
+        let (stamp, kind) = (workspace.document.stamp(), Self::wanted_census(workspace));
         let simulation = workspace.document.simulation();
-        let has_bbox = tally == CensusKind::Everything;
+        let has_bbox = kind == CensusKind::Everything;
         let generation = stamp.generation.clone();
-        let mut new = PartialCount { stamp, tally, sum: Census::default(), slabs_left: Vec::new() };
+        let mut new = PartialCount { stamp, kind, sum: Census::default(), slabs_left: Vec::new() };
         if simulation.capabilities().compresses_cells {
             // Counting is quick, but the population may not fit in a census.
             let population = simulation.exact_population()?.0;
@@ -298,15 +298,14 @@ impl Refresh {
             return Ok(false);
         }
         while let Some(slab) = count.slabs_left.pop() {
-            count.sum =
-                count.sum.plus(simulation.census_in(slab, count.tally, Point::default())?);
+            count.sum = count.sum.plus(simulation.census_in(slab, count.kind, Point::default())?);
             if count.slabs_left.len() > 1 && Instant::now() >= deadline {
                 return Ok(false);
             }
         }
         let Census { population, bbox, .. } = count.sum;
         let stats = Stats { generation, population: population.into(), bbox };
-        workspace.counted(stats, count.tally == CensusKind::Everything);
+        workspace.counted(stats, count.kind == CensusKind::Everything);
         Ok(true)
     }
 }

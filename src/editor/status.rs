@@ -23,7 +23,7 @@ use crate::run::Speed;
 pub(crate) struct Status {
     /// The number of inputs whose effect this includes, apart from `ReadyForFrame`.
     pub inputs_handled: u64,
-    pub picture: RefreshProgress,
+    pub refresh_progress: RefreshProgress,
     /// The window's title, once the pattern has been counted.
     pub title: Option<String>,
     pub rule: Rule,
@@ -110,7 +110,11 @@ fn describe_run(document: &Document) -> String {
 }
 
 impl Status {
-    pub(super) fn of(workspace: &Workspace, inputs_handled: u64, picture: RefreshProgress) -> Self {
+    pub(super) fn of(
+        workspace: &Workspace,
+        inputs_handled: u64,
+        refresh_progress: RefreshProgress,
+    ) -> Self {
         let Workspace { document, shows_graph, has_been_counted, .. } = workspace;
         let recoverable = workspace.recovery.orphan.as_ref().map(|orphan| {
             let (name, generation) = (&orphan.name, orphan.generation);
@@ -120,8 +124,8 @@ impl Status {
         settings.grid_lines = workspace.director.has_lines.unwrap_or(settings.grid_lines);
         Self {
             inputs_handled,
-            picture,
-            title: (*has_been_counted && picture.has_map).then(|| workspace.title()),
+            refresh_progress,
+            title: (*has_been_counted && refresh_progress.has_map).then(|| workspace.title()),
             rule: document.rule(),
             universe: document.universe(),
             has_comments: !document.player.run.simulation.start().notes.comments.is_empty(),

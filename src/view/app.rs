@@ -9,8 +9,8 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::frame::Frame;
 use super::link::EditorLink;
+use super::main_window::MainWindow;
 use super::remote::Call;
 use crate::editor::{Command, Input, Origin, WindowSize};
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 pub(super) struct App {
     gpu: Arc<Gpu>,
     editor: EditorLink,
-    frame: Option<Frame>,
+    window: Option<MainWindow>,
     drawn_at: Instant,
     /// When to draw next, if anything needs drawing.
     next_frame: Option<Instant>,
@@ -53,7 +53,7 @@ impl App {
             gpu,
             size: editor.status.settings.window,
             editor,
-            frame: None,
+            window: None,
             drawn_at: Instant::now(),
             next_frame: None,
             is_hidden: false,
@@ -65,8 +65,8 @@ impl App {
     }
 
     pub fn close(&mut self) {
-        if let Some(frame) = self.frame.take() {
-            frame.close(&mut self.editor);
+        if let Some(window) = self.window.take() {
+            window.close(&mut self.editor);
         }
     }
 
@@ -85,18 +85,18 @@ impl App {
     }
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Some(frame) = &mut self.frame else { return Ok(()) };
+        let Some(window) = &mut self.window else { return Ok(()) };
         let elapsed = std::mem::replace(&mut self.drawn_at, Instant::now()).elapsed();
         self.next_frame = None;
-        let panels = frame.lay_out(&mut self.editor, elapsed);
-        let shown = frame.show(panels, &mut self.editor)?;
+        let panels = window.lay_out(&mut self.editor, elapsed);
+        let shown = window.show(panels, &mut self.editor)?;
         if shown.closes {
             event_loop.exit();
         }
         let status = &self.editor.status;
         let is_shown = |(_, needed): &mut (Call, u64)| *needed <= status.inputs_handled;
         for (call, _) in self.taken_calls.extract_if(.., is_shown) {
-            call.answer(status.picture.generations_drawn);
+            call.answer(status.refresh_progress.generations_drawn);
         }
         self.draw_within(shown.next_in);
         Ok(())
@@ -105,18 +105,18 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.frame.is_none() {
-            let opened = Frame::open(event_loop, self.gpu.clone(), self.size);
-            let opened = opened.map(|frame| self.frame = Some(frame));
+        if self.window.is_none() {
+            let opened = MainWindow::open(event_loop, self.gpu.clone(), self.size);
+            let opened = opened.map(|window| self.window = Some(window));
             self.exit_on_error(opened, event_loop);
             self.draw_within(Duration::ZERO);
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(frame) = &mut self.frame else { return };
+        let Some(window) = &mut self.window else { return };
         if let WindowEvent::Resized(_) = event {
-            frame.note_size(&mut self.size);
+            window.note_size(&mut self.size);
         }
         match event {
             WindowEvent::RedrawRequested => {
@@ -124,13 +124,13 @@ impl ApplicationHandler for App {
                 return self.exit_on_error(drawn, event_loop);
             }
             WindowEvent::Destroyed => return event_loop.exit(),
-            WindowEvent::CloseRequested => frame.queue_input(Input::Command(Command::Quit)),
+            WindowEvent::CloseRequested => window.queue_input(Input::Command(Command::Quit)),
             WindowEvent::DroppedFile(path) if path.is_dir() => {
-                frame.queue_input(Input::Browse(path))
+                window.queue_input(Input::Browse(path))
             }
-            WindowEvent::DroppedFile(path) => frame.queue_input(Input::Open(Origin::File(path))),
+            WindowEvent::DroppedFile(path) => window.queue_input(Input::Open(Origin::File(path))),
             WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
-            event if frame.queue_event(&event) => {}
+            event if window.queue_event(&event) => {}
             _ => return,
         }
         self.draw_within(Duration::ZERO);
@@ -159,19 +159,19 @@ impl ApplicationHandler for App {
         }
         let now = Instant::now();
         let mut wake = now + POLL_INTERVAL;
-        if let Some(frame) = &mut self.frame {
+        if let Some(window) = &mut self.window {
             // A hidden window draws only to process input, so that it can still be closed.
             let is_wanted =
-                !self.is_hidden || frame.has_input() || !self.editor.requests.is_empty();
+                !self.is_hidden || window.has_input() || !self.editor.requests.is_empty();
             match self.next_frame {
                 Some(time) if is_wanted && time > now => wake = wake.min(time),
                 Some(_) if is_wanted => {
                     self.next_frame = None;
-                    frame.request_redraw();
+                    window.request_redraw();
                 }
                 Some(_) if now >= self.drawn_at + POLL_INTERVAL => {
                     self.drawn_at = now;
-                    let taken = frame.keep_up_while_hidden(&mut self.editor);
+                    let taken = window.keep_up_while_hidden(&mut self.editor);
                     self.exit_on_error(taken, event_loop);
                 }
                 _ => {}

@@ -3,7 +3,7 @@
 //!
 //! [`Desktop::show`] starts the editor on a thread of its own, and runs the event loop, [`App`], on
 //! the main one. The main thread never touches a cell or a pattern file, so it is always free to
-//! answer the user. For each picture, its `Frame` does three things:
+//! answer the user. For each picture, its `MainWindow` does three things:
 //!
 //! 1. It sends the mouse and the keys to the editor through the [`EditorLink`], and takes in the
 //!    editor's latest status and cells.
@@ -14,11 +14,11 @@ mod app;
 mod capture;
 mod demonstration;
 mod editor_thread;
-mod frame;
 mod keys;
 mod link;
 #[cfg(target_os = "macos")]
 mod macos;
+mod main_window;
 mod measure;
 mod mouse;
 mod panels;

@@ -73,7 +73,7 @@ fn a_frame_is_made_only_when_the_last_has_been_drawn() {
         let frames = editor.take_update().into_iter().flat_map(|update| update.frames);
         let total = |frame| match frame {
             Frame::Map { density, .. } => Some(density.fetch().unwrap().wait().unwrap().total()),
-            Frame::History(_) => None,
+            Frame::Activity(_) => None,
         };
         frames.filter_map(total).collect()
     };

@@ -138,7 +138,7 @@ impl ColourPass {
     }
 
     /// Replaces the history with heats that were computed on the CPU.
-    pub fn set_history(&mut self, gpu: &Gpu, activity: &ActivityBuffer) {
+    pub fn set_activity(&mut self, gpu: &Gpu, activity: &ActivityBuffer) {
         let [width, height] = self.reserve(activity.blocks);
         let texture = self.texture(gpu, "traces", Rgba16Uint);
         let layout =

@@ -62,7 +62,7 @@ impl CpuPainter {
     }
 
     /// Replaces the blocks' history with one that was computed ahead. It shows from the next map on.
-    pub fn set_history(&mut self, activity: ActivityBuffer) {
+    pub fn set_activity(&mut self, activity: ActivityBuffer) {
         if let Some((history, _)) = &mut self.history {
             *history = activity;
         }

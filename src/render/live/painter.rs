@@ -76,8 +76,8 @@ impl Painter {
     }
 
     /// Replaces the blocks' history with one computed on the CPU. It shows from the next map on.
-    pub fn set_history(&mut self, activity: &ActivityBuffer) {
-        self.colour_pass.set_history(&self.passes.gpu, activity);
+    pub fn set_activity(&mut self, activity: &ActivityBuffer) {
+        self.colour_pass.set_activity(&self.passes.gpu, activity);
     }
 
     /// The 256 colours that make up most of the canvas, as a palette for recording a GIF.

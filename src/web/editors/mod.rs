@@ -190,7 +190,7 @@ impl PageEditor {
             self.editor.handle(Input::ReadyForFrame);
         }
         turn["picture"] = self.painting.draw(update.frames, &update.status, canvas, out)?;
-        if update.status.picture.has_map || update.status.run.is_moving {
+        if update.status.refresh_progress.has_map || update.status.run.is_moving {
             self.last_edit.update(self.editor.workspace.document.last_edit(), Version::is_like);
             let held = update.status.canvas.held().map(|(held, _)| held.clone());
             self.held.update(held, |old, new| {

@@ -141,7 +141,7 @@ impl Painting {
                 let mut picture = Value::Null;
                 for frame in frames {
                     match frame {
-                        Frame::History(activity) => painter.set_history(activity),
+                        Frame::Activity(activity) => painter.set_activity(activity),
                         Frame::Map { density, params } => {
                             let map = density.fetch()?.wait()?;
                             let block_pixels =
@@ -158,7 +158,7 @@ impl Painting {
                 last_picture.completion().wait()?;
                 for frame in frames {
                     match frame {
-                        Frame::History(activity) => painter.set_history(&activity),
+                        Frame::Activity(activity) => painter.set_activity(&activity),
                         Frame::Map { density, params } => painter.update(density, params)?,
                     }
                 }

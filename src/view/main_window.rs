@@ -14,7 +14,7 @@ use super::panels::Panels;
 use super::routing::Router;
 use super::surface::{Scene, Surface, cannot_show};
 use super::window_attributes;
-use crate::editor::{self, Input, Origin, Request, WindowSize};
+use crate::editor::{Frame, Input, Origin, Request, WindowSize};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::render::Pixel;
@@ -26,7 +26,7 @@ const TIME_FOR_AN_ANSWER: Duration = Duration::from_millis(6);
 /// be wrong, because the camera was at rest then.
 const FIRST_GLIDE: Duration = Duration::from_millis(16);
 
-pub(super) struct Frame {
+pub(super) struct MainWindow {
     surface: Surface,
     painter: Painter,
     capture: Capture,
@@ -60,7 +60,7 @@ pub(super) struct FrameOutcome {
     pub closes: bool,
 }
 
-impl Frame {
+impl MainWindow {
     pub fn open(event_loop: &ActiveEventLoop, gpu: Arc<Gpu>, size: WindowSize) -> Result<Self> {
         let attributes = window_attributes::attributes(event_loop, size);
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_show)?);
@@ -235,11 +235,11 @@ impl Frame {
     fn take_cells(&mut self, editor: &mut EditorLink) -> Result<()> {
         for frame in std::mem::take(&mut editor.frames) {
             match frame {
-                editor::Frame::Map { density, params } => {
+                Frame::Map { density, params } => {
                     self.painter.update(density, params)?;
                     self.awaits_cells = false;
                 }
-                editor::Frame::History(activity) => self.painter.set_history(&activity),
+                Frame::Activity(activity) => self.painter.set_activity(&activity),
             }
         }
         Ok(())
@@ -266,7 +266,7 @@ impl Frame {
         self.take_cells(editor)?;
         let status = &editor.status;
         // The window is blank until it has cells to show, unless they are slow to come.
-        let has_begun = status.picture.has_map || self.context.time() > 0.5;
+        let has_begun = status.refresh_progress.has_map || self.context.time() > 0.5;
         let shapes = if has_begun { output.shapes } else { Vec::new() };
         let panels = self.context.tessellate(shapes, output.pixels_per_point);
         let style = GridStyle {
@@ -278,7 +278,7 @@ impl Frame {
         let mut scene =
             Scene { painter: &mut self.painter, camera, style, corner, panels: &panels };
         // A screenshot waits until the picture is final and its dialog has gone.
-        let can_take_screenshots = status.picture.is_final && !self.panels.has_dialog();
+        let can_take_screenshots = status.refresh_progress.is_final && !self.panels.has_dialog();
         let mut until_recorded = None;
         let is_presented = self.surface.with_textures(output.textures_delta, |surface| {
             if can_take_screenshots {
