@@ -92,6 +92,8 @@ impl Clip {
         direction: TimeDirection,
         rule: Rule,
     ) -> Result<(Self, Rect)> {
+        // A piece is moved in time to aim it, which chance would spoil.
+        let rule = rule.deterministic();
         if rule.has_b0() {
             return Err(Error::input(format!(
                 "under {rule} empty space changes too, so a piece cannot be run by itself"
@@ -156,7 +158,7 @@ impl Clip {
         if rule.has_b0() || self.cells.population() > MAX_ASH_CELLS {
             return None;
         }
-        let (cells, rule) = (self.live_cells(rule), rule.without_marks());
+        let (cells, rule) = (self.live_cells(rule), rule.without_marks().deterministic());
         check_states(cells.highest_state(), &rule).ok()?;
         let rule_pair = AlternatingRule::new(rule, Universe::INFINITE);
         let mut prover = Prover::new(Universe::INFINITE, rule_pair, Default::default());

@@ -66,6 +66,8 @@ pub(crate) enum Command {
     Faster,
     Slower,
     RuleAndGrid,
+    /// Shows or hides the sliders for synchrony and noise.
+    Probabilities,
     /// Opens the identify panel, or identifies afresh if it is open.
     Identify,
     /// Identifies what the panel is about, as it is now, whatever has been selected since.

@@ -99,6 +99,7 @@ impl Workspace {
             }
         };
         self.document.replace(start)?;
+        self.shows_probabilities |= self.document.rule().is_random();
         // Any open dialog was about the old pattern.
         (self.dialog, self.identification) = (None, None);
         self.requests.push(Request::CloseDialog);

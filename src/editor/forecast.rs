@@ -121,8 +121,10 @@ impl ForecastKey {
         let marked = held.clip.rule.filter(|marked| marked.adds_marks_to(document.rule()));
         let (rule, universe) = (marked.unwrap_or(document.rule()), document.universe());
         let simulation = document.simulation();
-        // Under B0 the rule depends on the generation, which a forecast counts from 0.
+        // Under B0 the rule depends on the generation, which a forecast counts from 0. Under
+        // synchrony or noise, nothing settles for good.
         if rule.has_b0()
+            || rule.is_random()
             || !universe.rect().covers(place)
             || simulation.slabs(Rect::EVERYWHERE, MAX_AREA).len() > 1
             || simulation.exact_population()?.0 + held.clip.cells.population() > MAX_CELLS.into()

@@ -13,7 +13,7 @@ use std::time::Duration;
 use super::replay::{Edit, Replay};
 use crate::error::Result;
 use crate::generation::Generation;
-use crate::life::{Cells, Rect};
+use crate::life::{Cells, Rect, Rule};
 use crate::platform::clock::Instant;
 use crate::simulation::{ResolvedStart, Simulation};
 
@@ -43,6 +43,8 @@ pub(super) enum Change {
     Begin(ResolvedStart),
     /// Replaces the cells in a rectangle.
     Patch { rect: Rect, before: Cells, after: Cells },
+    /// Replaces the rule by one that differs only in its synchrony or noise, and keeps the cells.
+    Randomness { before: Rule, after: Rule },
 }
 
 struct Branch {
@@ -56,11 +58,11 @@ struct Branch {
 pub(super) enum SeekStep {
     /// Loads these cells, which belong to this branch.
     Restore(Box<ResolvedStart>, BranchId),
-    /// Undoes the patch that began this branch. The simulation must be at the patch's generation.
+    /// Undoes the change that began this branch. The simulation must be at the change's generation.
     Revert(BranchId),
     /// Runs to this generation.
     Advance(Generation),
-    /// Applies the patch that begins this branch.
+    /// Makes the change that begins this branch.
     Apply(BranchId),
     /// Takes a keyframe.
     Keyframe,
@@ -93,6 +95,14 @@ impl History {
         self.branches[branch.0].parent
     }
 
+    /// The start that the history began with.
+    pub fn first_start(&self) -> &ResolvedStart {
+        let Change::Begin(start) = self.change(Self::FIRST) else {
+            unreachable!("the first branch is made from a start")
+        };
+        start
+    }
+
     pub fn first_generation(&self) -> Generation {
         self.branches[0].generation.clone()
     }
@@ -102,6 +112,7 @@ impl History {
         self.bytes += match &change {
             Change::Begin(start) => start.cells.bytes(),
             Change::Patch { before, after, .. } => before.bytes() + after.bytes(),
+            Change::Randomness { .. } => 0,
         };
         self.branches.push(Branch { parent: Some(at.branch), generation: at.generation, change });
         BranchId(self.branches.len() - 1)
@@ -206,10 +217,12 @@ impl History {
                 return Replay { start: start.clone(), edits, generation: end.generation };
             }
             let Branch { parent, generation, change } = &self.branches[at.branch.0];
-            if let Change::Patch { rect, after, .. } = change {
-                let cells = after.clone();
-                edits.push(Edit { generation: generation.clone(), rect: *rect, cells });
-            }
+            let edit = match change {
+                Change::Patch { rect, after, .. } => Some(Edit::Cells(*rect, after.clone())),
+                Change::Randomness { after, .. } => Some(Edit::Rule(*after)),
+                Change::Begin(_) => None,
+            };
+            edits.extend(edit.map(|edit| (generation.clone(), edit)));
             // The first branch always has a start, so the loop ends there at the latest.
             at = Position { branch: parent.unwrap_or(Self::FIRST), generation: generation.clone() };
         }
@@ -228,10 +241,11 @@ impl History {
         let is_on_the_way = |branch: BranchId| {
             lineage.binary_search_by(|position| branch.0.cmp(&position.branch.0)).is_ok()
         };
-        // Patches made at the current generation can be undone in place, without a replay.
+        // Changes made at the current generation can be undone in place, unless they began afresh.
         let mut reverts = VecDeque::new();
-        while let Branch { parent: Some(parent), ref generation, change: Change::Patch { .. } } =
+        while let Branch { parent: Some(parent), ref generation, ref change } =
             self.branches[now.branch.0]
+            && !matches!(change, Change::Begin(_))
             && *generation == now.generation
             && !is_on_the_way(now.branch)
         {

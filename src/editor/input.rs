@@ -6,6 +6,7 @@ use super::command::Command;
 use super::dialog::{FileForm, FillForm, GoToForm, Saving};
 use super::loading::{Origin, Replacement};
 use super::pointer::Gesture;
+use super::probabilities::Probability;
 use super::rule_form::RuleForm;
 use crate::life::{Point, Universe};
 use crate::render::palette::Rgb;
@@ -48,6 +49,13 @@ pub(crate) enum Input {
     /// only its first input `begins_drag`.
     Scrub {
         generation: u64,
+        begins_drag: bool,
+    },
+    /// Moves the slider for synchrony or noise. A drag is undone as a whole, so only its first
+    /// input `begins_drag`.
+    SetProbability {
+        which: Probability,
+        value: f64,
         begins_drag: bool,
     },
     /// Shows the next object with this apgcode or name among those that the pattern leaves.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::frame::{Frame, MapLimits};
 use super::input::Input;
+use super::pointer::Gesture;
 use super::refresh::Refresh;
 use super::status::Status;
 use super::workspace::{Message, Request, Workspace};
@@ -70,6 +71,13 @@ impl Editor {
         if !matches!(input, Input::Gesture(_) | Input::Glide(_)) {
             workspace.attempt(Workspace::draw_stroke);
         }
+        // Any input that can come between two values of one drag leaves the latest one waiting.
+        if !matches!(
+            input,
+            Input::SetProbability { .. } | Input::Gesture(Gesture::Move { .. }) | Input::Glide(_)
+        ) {
+            workspace.attempt(Workspace::apply_pending_probability);
+        }
         let is_too_late_to_show =
             workspace.is_closing || workspace.document.player.run.canceller().is_cancelled();
         match workspace.handle(input) {
@@ -87,6 +95,10 @@ impl Editor {
     pub fn work(&mut self, slice: Duration) -> Result<Duration> {
         let workspace = &mut self.workspace;
         workspace.attempt(Workspace::draw_stroke);
+        if workspace.pending_probability.due_in() == Some(Duration::ZERO) {
+            workspace.attempt(Workspace::apply_pending_probability);
+            self.has_news = true;
+        }
         workspace.update_recovery();
         // New input is answered before the pattern runs on. The two take turns, so that a stream of
         // input cannot stop the pattern.
@@ -124,6 +136,7 @@ impl Editor {
         let waits = [
             refresh.has_work(workspace).then_some(Duration::ZERO),
             awaits_a_task.then_some(POLL_INTERVAL),
+            workspace.pending_probability.due_in(),
             self.until_running(),
         ];
         Ok(waits.into_iter().flatten().fold(STATUS_INTERVAL, Duration::min))
@@ -191,6 +204,7 @@ impl Workspace {
             | Input::Answer(_)
             | Input::Open(_)
             | Input::Scrub { .. }
+            | Input::SetProbability { .. }
             | Input::Find(_)
                 if self.is_closing => {}
             Input::Command(command) => self.perform(command),
@@ -214,6 +228,9 @@ impl Workspace {
                     self.document.mark();
                 }
                 self.document.scrub_to(generation.into())?;
+            }
+            Input::SetProbability { which, value, begins_drag } => {
+                self.set_probability(which, value, begins_drag)?
             }
             Input::Find(object) => self.find(object)?,
             Input::PreviewRule(form) => {

@@ -195,6 +195,7 @@ impl Workspace {
                 self.settings.patterns = true;
                 self.requests.push(Request::FocusSearch);
             }
+            Command::Probabilities => self.shows_probabilities ^= true,
             Command::Graph => self.shows_graph ^= true,
             Command::FullScreen => self.requests.push(Request::FullScreen),
             Command::Present => {

@@ -64,7 +64,8 @@ impl Workspace {
 
     /// The floating pattern's rule, if it differs from the document's.
     pub fn pasted_rule(&self) -> Option<Rule> {
-        self.floating_clip()?.rule.filter(|&own| own != self.document.rule().as_written())
+        let own = self.document.rule().as_written();
+        Some(self.floating_clip()?.rule?.keeping_randomness_of(own)).filter(|&rule| rule != own)
     }
 
     pub(super) fn adopt_rule(&mut self) -> Result<()> {

@@ -3,22 +3,23 @@
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::generation::Generation;
-use crate::life::{Cells, Rect};
+use crate::life::{Cells, Rect, Rule};
 use crate::simulation::{Count, ResolvedStart, Simulation};
 
 /// A start and the edits that follow it. It owns its data, so it can be sent to another thread.
 pub(super) struct Replay {
     pub start: ResolvedStart,
-    /// The edits, earliest first.
-    pub edits: Vec<Edit>,
+    /// The edits and their generations, earliest first.
+    pub edits: Vec<(Generation, Edit)>,
     /// The generation at which to stop.
     pub generation: Generation,
 }
 
-pub(super) struct Edit {
-    pub generation: Generation,
-    pub rect: Rect,
-    pub cells: Cells,
+pub(super) enum Edit {
+    /// Replaces the cells in a rectangle.
+    Cells(Rect, Cells),
+    /// Replaces the rule, and keeps the cells.
+    Rule(Rule),
 }
 
 impl Replay {
@@ -31,9 +32,12 @@ impl Replay {
             simulation.leap_while(&way, &should_continue)?;
             if should_continue() { Ok(()) } else { Err(Error::failed("the replay was called off")) }
         };
-        for Edit { generation, rect, cells } in self.edits {
+        for (generation, edit) in self.edits {
             reach(&mut simulation, generation)?;
-            simulation.set_cells(rect, &cells)?;
+            match edit {
+                Edit::Cells(rect, cells) => simulation.set_cells(rect, &cells)?,
+                Edit::Rule(rule) => simulation.change_rule(rule, options)?,
+            }
         }
         reach(&mut simulation, self.generation).map(|()| simulation)
     }

@@ -122,7 +122,8 @@ impl RuleForm {
     fn typed(&self, document: &Document) -> Result<(Rule, Universe)> {
         let spec = self.spec(document.rule())?;
         let universe = spec.universe.map_or_else(|| self.universe(document.universe()), Ok)?;
-        Ok((spec.rule.unwrap_or(document.rule()), universe))
+        let own = document.rule();
+        Ok((spec.rule.map_or(own, |rule| rule.keeping_randomness_of(own)), universe))
     }
 
     /// The rule and the grid that accepting the form would give.

@@ -8,6 +8,7 @@ use super::command::Command;
 use super::document::Document;
 use super::forecast::Forecast;
 use super::identify::IdentifyStatus;
+use super::probabilities::{Probability, ProbabilityStatus};
 use super::refresh::RefreshProgress;
 use super::script::ScriptStatus;
 use super::settings::WindowSettings;
@@ -28,6 +29,9 @@ pub(crate) struct Status {
     pub title: Option<String>,
     pub rule: Rule,
     pub universe: Universe,
+    pub synchrony: ProbabilityStatus,
+    pub noise: ProbabilityStatus,
+    pub shows_probabilities: bool,
     pub has_comments: bool,
     /// The generation on the screen, and its counts.
     pub shown: Stats,
@@ -128,6 +132,9 @@ impl Status {
             title: (*has_been_counted && refresh_progress.has_map).then(|| workspace.title()),
             rule: document.rule(),
             universe: document.universe(),
+            synchrony: workspace.probability_status(Probability::Synchrony),
+            noise: workspace.probability_status(Probability::Noise),
+            shows_probabilities: workspace.shows_probabilities,
             has_comments: !document.player.run.simulation.start().notes.comments.is_empty(),
             shown: workspace.shown.clone(),
             has_been_counted: *has_been_counted,
@@ -170,6 +177,7 @@ impl Status {
             Command::Theme(theme) => self.style.theme == theme,
             Command::ColourBy(colouring) => self.style.colouring == colouring,
             Command::Patterns => self.settings.patterns,
+            Command::Probabilities => self.shows_probabilities,
             Command::Graph => self.shows_graph,
             _ => false,
         }

@@ -14,6 +14,7 @@ use super::editing::Shifted;
 use super::forecast::Forecaster;
 use super::identify::Identification;
 use super::outputs::Outputs;
+use super::probabilities::PendingProbability;
 use super::recovery::Recovery;
 use super::rule_form::RulePreview;
 use super::script::Director;
@@ -97,6 +98,9 @@ pub(crate) struct Workspace {
     /// The stored settings. Their style and graph stay as they were at launch, because the
     /// demonstration overrides `style` and `shows_graph`, and must be able to restore them.
     pub settings: WindowSettings,
+    /// Whether the sliders for synchrony and noise are shown.
+    pub shows_probabilities: bool,
+    pub(super) pending_probability: PendingProbability,
     pub paste_mode: PasteMode,
     pub(super) shifted: Option<Shifted>,
     pub(super) forecaster: Forecaster,
@@ -146,6 +150,8 @@ impl Workspace {
             director: Director::new(&document),
             fits_all: false,
             cropped_fit: None,
+            shows_probabilities: document.rule().is_random(),
+            pending_probability: PendingProbability::default(),
             document,
             style: settings.style(),
             shows_graph: settings.graph,

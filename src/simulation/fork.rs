@@ -8,6 +8,7 @@ use super::{ResolvedStart, Simulation, Switching};
 use crate::engine::{EngineSelector, Options};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::Checkpoint;
+use crate::life::Rule;
 use crate::platform::os;
 
 impl Simulation {
@@ -63,6 +64,14 @@ impl Simulation {
         let selector = selector_for(&self.start, &options, &cluster);
         let copy = Self::with_engine(engine, self.start.clone(), selector, options, cluster);
         Ok(Self { is_edited: self.is_edited, generation: self.generation.clone(), ..copy })
+    }
+
+    /// Goes on from the current cells under `rule`, which must have the same states, on whichever
+    /// engine `options` give it. On an error, nothing changes.
+    pub(crate) fn change_rule(&mut self, rule: Rule, options: &Options) -> Result<()> {
+        *self =
+            Self::from_resolved(ResolvedStart { rule, ..self.replayable_from_here()? }, options)?;
+        Ok(())
     }
 
     /// Takes the cells and the generation of a fork of this simulation.

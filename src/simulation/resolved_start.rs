@@ -91,6 +91,15 @@ impl ResolvedStart {
         work
     }
 
+    /// The seed of the synchrony and the noise, or else the soup's, or else 0.
+    pub fn seed(&self) -> u64 {
+        match (self.rule.randomness(), &self.cells) {
+            (Some(randomness), _) => randomness.seed(),
+            (None, InitialCells::Soup { soup, .. }) => soup.seed,
+            (None, _) => 0,
+        }
+    }
+
     /// What to call the pattern in a title.
     pub fn subject(&self) -> Option<String> {
         match &self.cells {

@@ -91,7 +91,7 @@ pub(super) const MENUS: [Menu; 5] = [
             entry(Command::GoTo, "Go to or run until…", Ctrl(Key::G)),
         ],
         &[entry(Command::Faster, "Faster", Typed("+=")), entry(Command::Slower, "Slower", Typed("-_"))],
-        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r")), entry(Command::Identify, "Identify", Typed("i")), entry(Command::CopyApgcode, "Copy the apgcode", Typed("o"))],
+        &[entry(Command::RuleAndGrid, "Rule and grid…", Typed("r")), entry(Command::Probabilities, "Synchrony and noise", Typed("z")), entry(Command::Identify, "Identify", Typed("i")), entry(Command::CopyApgcode, "Copy the apgcode", Typed("o"))],
     ] },
     Menu { title: "View", entries: &[
         &[

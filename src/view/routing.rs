@@ -88,7 +88,7 @@ impl Router<'_> {
             editor.send(Input::Gesture(gesture));
         }
 
-        // The pattern browser's search box is the only text field outside a dialog.
+        // The pattern browser's search box and the sliders' numbers are typed outside a dialog.
         let is_free = is_free && !self.context.text_edit_focused();
         let command = match event {
             Event::Cut => Some(Command::Cut),

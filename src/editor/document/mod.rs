@@ -16,7 +16,7 @@ use super::undo::UndoStacks;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::generation::Generation;
-use crate::life::rule::B0Mode;
+use crate::life::rule::{B0Mode, Randomness};
 use crate::life::{Cells, Rect, Rule, Sample, Universe};
 use crate::platform::clock::Instant;
 use crate::run::Player;
@@ -142,6 +142,12 @@ impl Document {
     /// The rule, which also tells how its B0 runs.
     pub fn rule(&self) -> Rule {
         self.player.run.simulation.start().rule
+    }
+
+    /// The synchrony and the noise. While they have no effect, the seed is that of the first start.
+    pub fn randomness(&self) -> Randomness {
+        let seed = self.history.first_start().seed();
+        self.rule().randomness().unwrap_or(Randomness::default().with_seed(seed))
     }
 
     /// How B0 runs here. Under a rule without it, how it would by default: a soup is literal.
@@ -406,6 +412,23 @@ impl Document {
         self.player.run.simulation = Simulation::from_resolved(start.clone(), &self.options)?;
         self.mark();
         self.record(Change::Begin(start))
+    }
+
+    /// Goes on under `rule`, which differs from the present one only in its synchrony or noise. One
+    /// undo reverts all such changes since the last [`Self::mark`].
+    pub fn change_randomness(&mut self, rule: Rule) -> Result<()> {
+        self.check_not_seeking()?;
+        let before = self.rule();
+        if rule == before {
+            return Ok(());
+        }
+        // A run that waits for a cycle would now never find one.
+        if self.player.is_playing() && !self.player.plays_at_its_speed() {
+            self.player.pause();
+        }
+        self.history.take_anchor(&self.now(), &mut self.player.run.simulation)?;
+        self.player.run.simulation.change_rule(rule, &self.options)?;
+        self.record(Change::Randomness { before, after: rule })
     }
 
     /// Adds a branch for a change that has just been made to the simulation.

@@ -67,11 +67,18 @@ impl Document {
                 if matches!(seek.rollback, Rollback::Unneeded) {
                     seek.rollback = Rollback::Replay;
                 }
-                if let Change::Patch { rect, before, after } = self.history.change(branch) {
-                    let is_back = matches!(step, SeekStep::Revert(_));
-                    simulation.set_cells(*rect, if is_back { before } else { after })?;
-                    self.branch = self.history.parent(branch).filter(|_| is_back).unwrap_or(branch);
+                let is_back = matches!(step, SeekStep::Revert(_));
+                match self.history.change(branch) {
+                    Change::Patch { rect, before, after } => {
+                        simulation.set_cells(*rect, if is_back { before } else { after })?
+                    }
+                    Change::Randomness { before, after } => simulation
+                        .change_rule(if is_back { *before } else { *after }, &self.options)?,
+                    Change::Begin(_) => {
+                        unreachable!("a route restores a branch that begins afresh")
+                    }
                 }
+                self.branch = self.history.parent(branch).filter(|_| is_back).unwrap_or(branch);
             }
             SeekStep::Keyframe => self.history.add_keyframe(self.branch, simulation)?,
         }

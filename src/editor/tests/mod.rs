@@ -1,6 +1,7 @@
 //! Editing and history, with no window.
 
 mod browser;
+mod probabilities;
 mod scripts;
 mod tools;
 

@@ -162,10 +162,11 @@ impl Rule {
     }
 
     /// Whether this rule is `other` with extra History or Super states. LifeHistory extends Life in
-    /// this way, and LifeSuper extends both.
+    /// this way, and LifeSuper extends both. Nothing extends an asynchronous or noisy rule.
     pub(crate) fn adds_marks_to(self, other: Self) -> bool {
         self.has_history_states()
             && (other.states() == 2 || other.has_history_states())
+            && !other.is_random()
             && self.states() > other.states()
             && self.blocks() == other.blocks()
     }

@@ -61,6 +61,10 @@ impl Randomness {
         self.seed
     }
 
+    pub(crate) fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     pub(crate) fn is_asynchronous(self) -> bool {
         self.synchrony < 1.0
     }
@@ -157,7 +161,7 @@ impl Rule {
             self.randomness = randomness;
             return Ok(self);
         };
-        Err(Error::input(format!("{self} cannot have {}: {why}", randomness.describe())))
+        Err(Error::input(format!("{self} cannot be asynchronous or noisy: {why}")))
     }
 
     /// Takes over the settings of the rule that this one replaces, unless it has its own or cannot

@@ -15,6 +15,7 @@ mod icons;
 mod identity;
 mod overlay;
 mod previews;
+mod probabilities;
 mod rule_dialog;
 mod script_text;
 mod status;
@@ -75,6 +76,10 @@ impl Panels {
     fn controls(&mut self, ui: &mut Ui, editor: &EditorLink, has_graph: bool) {
         let width = ui.available_width();
         Panel::top("tools").frame(style::bar()).show(ui, |ui| self.toolbar.show(ui, editor));
+        if editor.status.shows_probabilities {
+            let panel = Panel::top("probabilities").frame(style::bar());
+            panel.show(ui, |ui| probabilities::show(ui, editor));
+        }
         Panel::bottom("status").frame(style::bar()).show(ui, |ui| status::show(ui, editor));
         if has_graph {
             let panel =

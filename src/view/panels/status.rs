@@ -22,7 +22,7 @@ struct StatusField {
 
 impl StatusField {
     fn new(name: &'static str, value: String, min_width: f32) -> Self {
-        Self { name, in_full: value.clone(), value: format!("{value:.28}"), min_width }
+        Self { name, in_full: value.clone(), value: format!("{value:.40}"), min_width }
     }
 }
 
@@ -46,10 +46,14 @@ fn fields(editor: &EditorLink, is_narrow: bool) -> Vec<StatusField> {
     }
     let cell = canvas.hovered_cell().filter(|&cell| canvas.camera.bounds.contains(cell));
     let cell = cell.map_or("–".into(), |cell| format!("{}, {}", cell.x, cell.y));
+    let rule = match rule.randomness() {
+        Some(randomness) => format!("{rule}, {}", randomness.describe()),
+        None => rule.to_string(),
+    };
     vec![
         count("Generation", &shown.generation.exact()),
         population,
-        StatusField::new("Rule", rule.to_string(), 0.0),
+        StatusField::new("Rule", rule, 0.0),
         StatusField::new("Grid", universe.describe(), 0.0),
         StatusField::new("Cell", cell, 120.0),
     ]
