@@ -1,6 +1,6 @@
 //! Overrides for the choices that the engines normally make by themselves.
 //!
-//! They arrive as `--tuning key=value,…`, and `docs/performance.md` lists the keys. They are for
+//! They arrive as `--tuning key=value,…`, and `docs/optimising.md` lists the keys. They are for
 //! tests and for performance work, and are not a stable interface. Apart from the deliberate faults
 //! of a test build, none of them changes a result.
 
@@ -169,7 +169,7 @@ impl FromStr for Tuning {
             let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
             tuning.set(key, value).ok_or_else(|| {
                 Error::input(format!(
-                    "{} is no tuning that this machine has: docs/performance.md lists them",
+                    "{} is no tuning that this machine has: docs/optimising.md lists them",
                     quoted(setting)
                 ))
             })?;

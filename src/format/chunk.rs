@@ -2,7 +2,7 @@
 //! cluster.
 //!
 //! A chunk is one byte for the number of bit planes, followed by spans. Each span is its row, its
-//! first brick column, its number of bricks and its words. `docs/huge-runs.md` has the details.
+//! first brick column, its number of bricks and its words. `docs/checkpoint-format.md` has more.
 
 use crate::life::{BRICK, Cells, Point, Rect, Span};
 

@@ -2,7 +2,7 @@
 //!
 //! Nodes are numbered from 1 in the order written, with children before their parents, and 0 is
 //! empty space. A node is its level and its four children's numbers, and a leaf is its level and
-//! its rows. `docs/huge-runs.md` has the details.
+//! its rows. `docs/checkpoint-format.md` has the details.
 
 use crate::error::Result;
 use crate::life::tree::{Leaf, NodeContent, NodeId, NodeStore, Root, TreeView};

@@ -1,4 +1,4 @@
-//! The checkpoint file, `.lwc`, which `docs/huge-runs.md` specifies.
+//! The checkpoint file, `.lwc`, which `docs/checkpoint-format.md` specifies.
 //!
 //! After the magic bytes and the version come *records*, each compressed and checksummed
 //! separately. The first is the [`Header`] as JSON. The next ones are chunks of cells, either as
