@@ -8,9 +8,9 @@ pub(in crate::engine) type Gate = u8;
 /// gate for that expression: `INPUTS[0] & INPUTS[1]` is the gate `a & b`.
 pub(super) const INPUTS: [Gate; 3] = [0xf0, 0xcc, 0xaa];
 /// The low bit of `a + b + c`.
-pub(super) const PARITY: Gate = 0x96;
+pub(in crate::engine) const PARITY: Gate = 0x96;
 /// The high bit of `a + b + c`.
-pub(super) const MAJORITY: Gate = 0xe8;
+pub(in crate::engine) const MAJORITY: Gate = 0xe8;
 /// `if a { b } else { c }`.
 pub(super) const MUX: Gate = 0xca;
 

@@ -47,7 +47,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 pub(crate) use counting::Counting;
 #[cfg(target_arch = "x86_64")]
 pub(super) use gate::swap_inputs;
-pub(super) use gate::{BinaryOp, Gate, GateProgram, formula_text};
+pub(super) use gate::{BinaryOp, Gate, GateProgram, MAJORITY, PARITY, formula_text};
 pub(super) use listing::{Listing, Operation, Value};
 pub(super) use netlist::{Element, Netlist, Wire};
 use rustc_hash::FxHashMap;

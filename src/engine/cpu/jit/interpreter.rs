@@ -2,15 +2,18 @@
 //!
 //! An interpreter keeps its values in memory, so its time goes in loads and stores, and not in the
 //! logic between them. Each instruction therefore does as much as it can: it is a whole gate of
-//! three inputs, with a precompiled loop for each of the 256 gates. It is applied to many rows at
-//! once, which spreads the cost of starting it.
+//! three inputs, with a precompiled loop for each of the 256 gates, or both gates of a full adder.
+//! It is applied to many rows at once, which spreads the cost of starting it.
 
 use std::cell::Cell;
 
+use rustc_hash::FxHashMap;
 use wide::u64x2;
 
 use super::memory::{CellLayout, SpillArea};
-use crate::engine::circuit::{BinaryOp, Gate, GateProgram, Listing, Netlist, Operation, Value};
+use crate::engine::circuit::{
+    BinaryOp, Gate, GateProgram, Listing, MAJORITY, Netlist, Operation, PARITY, Value,
+};
 use crate::engine::cpu::vector::Vector;
 
 /// The vectors that one turn of an instruction's loop computes, and the rows in them.
@@ -40,7 +43,8 @@ struct Instruction {
     /// The numbers of its registers.
     output: usize,
     inputs: [usize; 3],
-    /// The offset of the cells that it loads or stores, or the distance of its shift.
+    /// The offset of the cells that it loads or stores, the distance of its shift, or the register
+    /// for an adder's carry.
     constant: usize,
 }
 
@@ -66,41 +70,50 @@ impl Interpreter {
             by_last_use[last_use.max(value + 1)].push(value);
         }
 
-        let mut own = Self { instructions: Vec::new(), registers: 0 };
-        let (mut registers, mut free) = (Vec::<usize>::new(), Vec::new());
-        let mut stores = stores.iter().peekable();
-        for (value, operation) in operations.iter().enumerate() {
-            free.extend(by_last_use[value].iter().map(|&dead| registers[dead]));
-            let output = free.pop().unwrap_or(own.registers);
-            own.registers = own.registers.max(output + 1);
-            registers.push(output);
+        let values: FxHashMap<Operation, Value> = operations.iter().copied().zip(0..).collect();
+        let value_of = |gate, inputs| values.get(&Operation::Gate { gate, inputs }).copied();
 
-            let mut inputs = [output; 3];
-            for (register, &input) in inputs.iter_mut().zip(operation.inputs()) {
-                *register = registers[input];
-            }
-            let (run, constant): (Run, usize) = match *operation {
-                Operation::Load { bit_plane, strand, down } => {
-                    (load, layout.word(bit_plane, strand, netlist.range as i32 + down))
+        let (mut instructions, mut registers) = (Vec::new(), Registers::default());
+        let mut stores = stores.iter().peekable();
+        for (value, &operation) in operations.iter().enumerate() {
+            by_last_use[value].iter().for_each(|&dead| registers.release(dead));
+            // The second gate of a full adder has been done together with the first.
+            if !registers.by_value.contains_key(&value) {
+                let mut output = registers.of(value);
+                let mut inputs = [output; 3];
+                for (register, &input) in inputs.iter_mut().zip(operation.inputs()) {
+                    *register = registers.of(input);
                 }
-                Operation::Constant(is_on) => (gate_loop(if is_on { Gate::MAX } else { 0 }), 0),
-                Operation::Shift { by: by @ 0.., .. } => (shift::<false>, by as usize),
-                Operation::Shift { by, .. } => (shift::<true>, -by as usize),
-                Operation::Gate { gate, .. } => (gate_loop(gate), 0),
-                Operation::Join { .. } => unreachable!("the listing has gates of three inputs"),
-            };
-            own.instructions.push(Instruction { run, output, inputs, constant });
+                let (run, constant): (Run, usize) = match operation {
+                    Operation::Load { bit_plane, strand, down } => {
+                        (load, layout.word(bit_plane, strand, netlist.range as i32 + down))
+                    }
+                    Operation::Constant(is_on) => (gate_loop(if is_on { Gate::MAX } else { 0 }), 0),
+                    Operation::Shift { by: by @ 0.., .. } => (shift::<false>, by as usize),
+                    Operation::Shift { by, .. } => (shift::<true>, -by as usize),
+                    Operation::Gate { gate: PARITY | MAJORITY, inputs }
+                        if let Some(sum) = value_of(PARITY, inputs)
+                            && let Some(carry) = value_of(MAJORITY, inputs) =>
+                    {
+                        output = registers.of(sum);
+                        (add, registers.of(carry))
+                    }
+                    Operation::Gate { gate, .. } => (gate_loop(gate), 0),
+                    Operation::Join { .. } => unreachable!("the listing has gates of three inputs"),
+                };
+                instructions.push(Instruction { run, output, inputs, constant });
+            }
             while let Some(due) = stores.next_if(|due| due.after == value) {
-                let inputs = [registers[due.value]; 3];
-                own.instructions.push(Instruction {
+                let output = registers.of(due.value);
+                instructions.push(Instruction {
                     run: store,
                     output,
-                    inputs,
+                    inputs: [output; 3],
                     constant: due.word,
                 });
             }
         }
-        own
+        Self { instructions, registers: registers.count }
     }
 
     pub(super) fn run(&self, cells: &mut [u64], rows: usize, spills: &mut SpillArea) {
@@ -117,6 +130,28 @@ impl Interpreter {
                 (instruction.run)(instruction, &mut machine);
             }
         }
+    }
+}
+
+/// Gives each value a register, and reuses those of values that are no longer needed.
+#[derive(Default)]
+struct Registers {
+    by_value: FxHashMap<Value, usize>,
+    free: Vec<usize>,
+    count: usize,
+}
+
+impl Registers {
+    fn of(&mut self, value: Value) -> usize {
+        *self.by_value.entry(value).or_insert_with(|| {
+            let register = self.free.pop().unwrap_or(self.count);
+            self.count = self.count.max(register + 1);
+            register
+        })
+    }
+
+    fn release(&mut self, value: Value) {
+        self.free.push(self.by_value[&value]);
     }
 }
 
@@ -170,6 +205,20 @@ fn evaluate(program: GateProgram, a: u64x2, b: u64x2, c: u64x2) -> u64x2 {
         };
     });
     values[program.output]
+}
+
+/// A full adder: the low bit of the sum of three bits, and the carry.
+fn add(instruction: &Instruction, machine: &mut Machine<'_>) {
+    let (&Instruction { output, inputs: [a, b, c], constant, .. }, all) =
+        (instruction, machine.registers);
+    let (sum, carry, a, b, c) = (&all[output], &all[constant], &all[a], &all[b], &all[c]);
+    for turn in 0..machine.turns.min(TURNS) {
+        for index in 0..VECTORS {
+            let (a, b, c) = (a[turn][index].get(), b[turn][index].get(), c[turn][index].get());
+            sum[turn][index].set(a ^ b ^ c);
+            carry[turn][index].set(a & b | (a ^ b) & c);
+        }
+    }
 }
 
 fn shift<const IS_UP: bool>(instruction: &Instruction, machine: &mut Machine<'_>) {
