@@ -214,11 +214,6 @@ impl Settings {
                 let name = format!("cpu, {set}");
                 let options = Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) };
                 dense.add(rate(&name, self.soup(large, Cpu), options));
-                dense.add(rate(
-                    &name,
-                    self.soup(large, Cpu),
-                    Options { threads, ..self.tuned(Cpu, &format!("isa={set}")) },
-                ));
                 let target = matches!(set, "avx512" | "avx2").then_some(AtLeast(40.0));
                 dense.ratio(&name, "Q", target);
             }
@@ -289,11 +284,6 @@ impl Settings {
             let cases = [
                 ("odd torus", odd, odd_target),
                 ("odd bounded grid", Workload { topology: Topology::Bounded, ..odd }, odd_target),
-                (
-                    "odd bounded grid",
-                    Workload { topology: Topology::Bounded, ..odd },
-                    (engine == Gpu).then_some(0.85),
-                ),
                 ("B36/S23", Workload { rule: "B36/S23".parse()?, ..best }, Some(0.6)),
             ];
             for (name, workload, least) in cases {
@@ -505,19 +495,6 @@ impl Settings {
         benchmark.add(processes::ranks("2 ranks", soup, 2, 1));
         // Two threads in one process show how much a second core can give on this machine.
         benchmark.add(processes::ranks("2 threads instead", soup, 1, 2));
-        if !cfg!(feature = "mpi") {
-            benchmark.notes.push("left out: this build lacks the mpi feature".into());
-            return benchmark;
-        }
-        benchmark.add(processes::ranks("1 rank", Workload::soup(side, self.count(1024)), 1, 1));
-        benchmark.add(processes::ranks("2 ranks", Workload::soup(side, self.count(1024)), 2, 1));
-        // Two threads in one process show how much a second core can give on this machine.
-        benchmark.add(processes::ranks(
-            "2 threads instead",
-            Workload::soup(side, self.count(1024)),
-            1,
-            2,
-        ));
         benchmark.ratio("2 ranks", "1 rank", Some(AtLeast(1.8)));
         benchmark.ratio("2 ranks", "2 threads instead", None);
         benchmark
