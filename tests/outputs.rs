@@ -56,7 +56,7 @@ fn a_gif_that_fails_on_the_way_costs_nothing_else() {
     let files = "-o film.gif -o last.rle --checkpoint job.lwc";
     for (limit, job, picture, status, why) in [
         ("ulimit -f 200", "--soup 0.4 --size 200 --rule B34/S34", "", 1, "cannot write film.gif"),
-        (":", "r-pentomino", "--scale 64 --every 2000", 2, "--scale"),
+        (":", "r-pentomino", "--scale 64 --every 2000 --fit all", 2, "--scale"),
     ] {
         let folder = Folder::new();
         let ran =
