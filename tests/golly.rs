@@ -144,6 +144,15 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
+fn golly_opens_the_cleanest_match_of_a_search() {
+    let folder = Folder::new();
+    folder.run("search --gliders 2 --find pond --matches ponds.rle").ok();
+    let found = golly(&folder, "ponds.rle".as_ref(), Rule::default(), 200);
+    assert_eq!(found, shape(Pattern::named("pond").unwrap().cells));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Golly")]
 fn gollys_own_patterns_match() {
     let (folder, mut matched) = (Folder::new(), 0);
     for file in files_under("/usr/share/golly/Patterns".as_ref()) {

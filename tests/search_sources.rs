@@ -6,8 +6,8 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use lifewarp::{
-    Cells, EngineKind, Format, Kind, Pattern, Point, SearchOptions, SearchReport, SearchRow,
-    SoupSearch, Start, StartSource, Symmetry, identify,
+    Cells, EngineKind, Format, Kind, Methuselah, Pattern, Point, SearchOptions, SearchReport,
+    SearchRow, SoupSearch, Start, StartSource, Symmetry, identify,
 };
 use serde_json::{Value, json};
 
@@ -23,7 +23,11 @@ fn searched(source: StartSource, first: u64, soups: Option<u64>) -> SearchReport
     options.root = matches!(source, StartSource::Soups).then(|| "table".into());
     (options.source, options.first, options.soups) = (source, first, soups);
     (options.keeps_rows, options.engine) = (true, EngineKind::Cpu.into());
-    let mut search = SoupSearch::new(&options).unwrap();
+    finished(&options)
+}
+
+fn finished(options: &SearchOptions) -> SearchReport {
+    let mut search = SoupSearch::new(options).unwrap();
     while search.advance(Duration::from_millis(100)) {}
     search.finish().unwrap()
 }
@@ -68,6 +72,25 @@ fn each_row_is_what_identify_says() {
     }
 }
 
+/// Soups hardly ever leave these: periods that do not divide 120, a ship whose sparks are far apart,
+/// and a gun.
+#[test]
+fn rare_objects_get_their_own_code_and_lifespan() {
+    let names = ["burloaferimeter", "snacker", "36p22", "2-engine-cordership", "gosper-gun"];
+    let patterns = names.map(|name| Pattern::named(name).unwrap());
+    let mut options = SearchOptions::default();
+    (options.source, options.keeps_rows) = (StartSource::Patterns(patterns.clone().into()), true);
+    options.find = names.map(String::from).into();
+    let report = finished(&options);
+    assert_eq!((report.matched, report.rows.len()), (5, 5));
+    for (row, pattern) in report.rows.into_iter().zip(patterns) {
+        let found = identify(&Start::pattern(pattern), &Default::default()).unwrap();
+        let lifespan = (found.kind != Kind::Growth).then_some(0);
+        let expected = (found.kind, lifespan, BTreeMap::from([(found.apgcode.unwrap(), 1)]));
+        assert_eq!((row.kind, row.lifespan, row.objects), expected);
+    }
+}
+
 #[test]
 fn small_patterns_have_their_known_fates() {
     for (cells, patterns, die_out) in [(5, 94, 39), (6, 524, 175)] {
@@ -80,6 +103,9 @@ fn small_patterns_have_their_known_fates() {
         // Without the table, lifespans are measured only for the few that may be the longest.
         let plain = census(&Folder::new(), &format!("--cells {cells}"));
         assert_eq!(plain["longest_lived"], json!(report.longest_lived));
+        for Methuselah { id, .. } in &report.longest_lived {
+            assert_eq!(plain["ash"][id], json!(report.rows[id.parse::<usize>().unwrap()].objects));
+        }
     }
 }
 
@@ -192,6 +218,27 @@ fn every_collision_is_distinct_and_comes_from_far_away() {
 }
 
 #[test]
+fn two_gliders_may_meet_before_their_reaction_hits_the_target() {
+    let rows = searched(gliders(2, Some("xs4_33")), 0, Some(3000)).rows;
+    let (mut gliders_first, mut target_first) = (0, 0);
+    for row in rows.iter().step_by(20) {
+        let (gliders, target) = gliders_of(&row.rle);
+        // The first contact is in generation 16, and shows in the next.
+        let interact = |one: &[Point], other: &[Point]| {
+            let apart = in_order([stepped(one, 17), stepped(other, 17)].concat());
+            stepped(&[one, other].concat(), 17) != apart
+        };
+        if gliders.iter().any(|glider| interact(glider, &target)) {
+            target_first += 1;
+        } else {
+            assert!(interact(&gliders[0], &gliders[1]), "{}", row.rle);
+            gliders_first += 1;
+        }
+    }
+    assert!(gliders_first > 10 && target_first > 10, "{gliders_first} {target_first}");
+}
+
+#[test]
 fn a_list_of_soups_has_the_census_of_those_soups() {
     let folder = Folder::new();
     let expected = census(&folder, "--root list --soups 3000");
@@ -249,6 +296,20 @@ fn a_lists_bad_entries_are_reported_and_the_rest_run_in_order() {
 }
 
 #[test]
+fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
+    let folder = Folder::new();
+    let ids = |list: String| {
+        let ran = folder.run_with_input("search --from - --csv -", list).ok();
+        fields(&ran.out).iter().map(|row| format!("{}:{}", row[0], row[3])).collect::<Vec<_>>()
+    };
+    // This is as long as a line of wrapped RLE.
+    let blinkers = "3o5b".repeat(16) + "3o";
+    assert_eq!(ids(format!("2o$2o!\n{blinkers}\n3o!3o!\n")), ["0:4", "2:3", "3:3"]);
+    assert_eq!(ids(format!("{blinkers}\n{blinkers}\n2o$2o\n")), ["0:51", "1:51", "2:4"]);
+    assert_eq!(ids(format!("2o$2o!\n\n{blinkers}\n5b3o!\n")), ["0:4", "1:54"]);
+}
+
+#[test]
 fn a_list_reads_alike_however_it_was_saved() {
     let folder = Folder::new();
     let results = |bytes: &[u8]| {
@@ -270,7 +331,7 @@ fn a_list_reads_alike_however_it_was_saved() {
 
 #[test]
 fn a_list_runs_under_its_own_rule_unless_one_is_given() {
-    let (folder, list) = (Folder::new(), "x = 3, y = 3, rule = B3/S\n2o$2o!\n2o$2o!\n");
+    let (folder, list) = (Folder::new(), "A title\nx = 3, y = 3, rule = B3/S\n2o$2o!\n2o$2o!\n");
     let own = folder.run_with_input("search --from - --json", list).json();
     assert_eq!(
         (&own["rule"], &own["soups"], &own["objects"]),
@@ -293,7 +354,7 @@ fn the_gpu_counts_every_source_as_the_cpu_does() {
         ("--from list.rle", 6),
         // The ring of uploaded starts is so small that it goes round many times.
         ("--from list.rle --tuning slots=8", 40),
-        ("--cells 7 --find beehive", 0),
+        ("--cells 7 --find beehive --find traffic-light", 0),
         ("--gliders 2", 0),
         ("--gliders 3 --first 200000 --soups 300", 3),
         ("--gliders 6 --first 123456789012 --soups 300", 3),
@@ -349,6 +410,25 @@ fn matches_are_saved_with_the_cleanest_first() {
 }
 
 #[test]
+fn a_constellation_is_found_only_in_its_own_arrangement() {
+    let folder = Folder::new();
+    // Mark Niemiec's counts of two-glider collisions. Four skewed blocks are no blockade.
+    for (name, count) in [("traffic-light", 3), ("honey-farm", 5), ("xs8_rr", 1), ("blockade", 1)] {
+        let report = census(&folder, &format!("--gliders 2 --find {name} --only"));
+        assert_eq!(report["matched"], count, "{name}");
+    }
+    // The second has its blocks too far apart, and the last is too wide for a kernel.
+    folder.write("list", "2ob2o9b3o$2ob2o!\n2o2b2o$2o2b2o!\n2o$2o2$2o$2o!\n2ob2o900b3o$2ob2o!\n");
+    let ran = folder.run("search --from list --find bi-block --matches m.rle.gz --json");
+    let report = ran.json();
+    let ids: Vec<_> = report["matches"].as_array().unwrap().iter().map(|it| &it["id"]).collect();
+    assert_eq!(ids, ["2", "0", "3"]);
+    assert!(ran.err.contains("match: 2 blocks: pattern 2: lifewarp view"), "{}", ran.err);
+    assert!(std::fs::read(folder.path("m.rle.gz")).unwrap().starts_with(&[0x1f, 0x8b]));
+    assert_eq!(census(&folder, "--from m.rle.gz")["soups"], 3);
+}
+
+#[test]
 fn every_source_goes_on_from_a_checkpoint_as_if_nothing_had_happened() {
     let folder = Folder::new();
     folder.write("list.rle", format!("{MIXED_LIST}\n{}", soup_list(60)));
@@ -393,7 +473,10 @@ fn stored_checkpoints_of_version_2_still_resume() {
         ("list.json", "--from list.rle"),
         ("cells.json", "--cells 6"),
         ("triples.json", "--gliders 3 --first 150000 --soups 60"),
-        ("extras.json", "--gliders 4 --target xp2_7 --soups 60 --find block --max-population 300"),
+        (
+            "extras.json",
+            "--gliders 4 --target xp2_7 -n 60 --find block --find xs8_rr --max-population 300",
+        ),
     ] {
         std::fs::copy(in_project("tests/format-search-2").join(name), folder.path(name)).unwrap();
         let resumed = folder.run(&format!("search {job} --json --checkpoint {name}"));
@@ -495,7 +578,8 @@ fn a_source_or_an_object_that_makes_no_sense_is_refused() {
         ("--cells 4 --matches m.rle", "--find"),
         ("--cells 4 --find blokc", "block"),
         ("--cells 4 --find acorn", "no still life"),
-        ("--cells 4 --find xs8_rr", "2 blocks"),
+        ("--cells 4 --find xq4_153y9153", "2 gliders"),
+        ("--cells 4 --find block --matches m.mc", ".rle"),
     ] {
         folder.run(&format!("search {flags}")).fails(2, &[word]);
     }

@@ -4,6 +4,7 @@
 //! It holds one entry at a time, and returns it as soon as its last line has come, so the input may
 //! be a pipe that never ends. An entry that cannot be read does not affect the others.
 
+use std::collections::VecDeque;
 use std::fmt::Write;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
@@ -40,6 +41,9 @@ pub(crate) struct PatternList {
     last_rule: Option<HeaderRule>,
     /// Whether any entry has ended in `!`. If so, a line without one has been cut off.
     has_closing_marks: bool,
+    /// Whether the line before was a whole entry. If so, the list has one entry on each line, and a
+    /// line that has been cut off must not be joined to the next.
+    is_line_by_line: bool,
 }
 
 struct HeaderRule {
@@ -63,11 +67,18 @@ impl PatternList {
             input: BufReader::with_capacity(1 << 16, Box::new(decoded)),
             name,
             text: Vec::new(),
+            ahead: VecDeque::new(),
             number: 0,
             is_unread: false,
             after_return: false,
         };
-        Ok(Self { lines, options, last_rule: None, has_closing_marks: false })
+        Ok(Self {
+            lines,
+            options,
+            last_rule: None,
+            has_closing_marks: false,
+            is_line_by_line: false,
+        })
     }
 
     fn next_entry(&mut self) -> Result<Option<ListEntry>> {
@@ -81,16 +92,19 @@ impl PatternList {
             } else if !is_comment(&self.lines.text) {
                 break;
             }
+            self.is_line_by_line = false;
         }
         let line = self.lines.number;
         let mut pattern = if starts_like(&self.lines.text, is_rle_header) {
             self.rle_with_header()?
         } else if starts_like(&self.lines.text, is_apgcode) {
-            let text = self.lines.text.clone();
-            self.parse(text, line, apgcode::read)
+            self.apgcode()
         } else {
             self.headerless_rle()?
         };
+        if pattern.is_ok() {
+            self.is_line_by_line = self.lines.number == line;
+        }
         if let (Ok(read), Some(text), None) = (&mut pattern, rule_comment, self.options.given_rule)
             && read.rule.is_none()
         {
@@ -100,6 +114,15 @@ impl PatternList {
             }
         }
         Ok(Some(ListEntry { line, pattern }))
+    }
+
+    fn apgcode(&self) -> Result<Pattern> {
+        let Lines { text, number, .. } = &self.lines;
+        if text.iter().any(|byte| b" \t,;".contains(byte)) {
+            let found = quoted(&String::from_utf8_lossy(text));
+            return Err(self.refusal(*number, format!("found {found}, expected an apgcode alone")));
+        }
+        self.parse(text.clone(), *number, apgcode::read)
     }
 
     fn rle_with_header(&mut self) -> Result<Result<Pattern>> {
@@ -133,11 +156,8 @@ impl PatternList {
         let (line, first) = (self.lines.number, &self.lines.text);
         let end = memchr::memchr(b'!', first);
         let body = &first[..end.unwrap_or(first.len())];
-        // The parser takes most letters for live cells, which would make a pattern of a word.
-        let is_rle =
-            body.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b' '));
         let is_prose = body.is_empty() && first.len() > 1;
-        if !is_rle || is_prose {
+        if !is_plain_rle(body) || is_prose {
             if first.contains(&0) && line == 1 {
                 let name = &self.lines.name;
                 return Err(Error::input(format!(
@@ -150,14 +170,15 @@ impl PatternList {
             ));
         }
         let mut text = Vec::new();
-        let is_whole = if end.is_some() || WRAPPED_LENGTHS.contains(&first.len()) {
+        let is_whole = if end.is_some() || !self.is_line_by_line && self.lines.is_wrapped()? {
             self.gather(&mut text)?
         } else {
-            text.clone_from(first);
+            text.clone_from(&self.lines.text);
             !self.has_closing_marks && text.ends_with(b"o")
         };
         if !is_whole {
-            return Ok(Err(self.refusal(line, "this pattern has no closing '!'")));
+            let why = "this line has no closing '!', and RLE of several lines needs its header";
+            return Ok(Err(self.refusal(line, why)));
         }
         Ok(self.parse(text, line, |reader| rle::read(reader, 0)))
     }
@@ -173,7 +194,9 @@ impl PatternList {
                     // Files that were joined without a line end have the next pattern right here.
                     // Anything else after the '!' is a comment.
                     line.drain(..line.len() - line.trim_ascii_start().len());
-                    let has_cells = line.contains(&b'$') && line.contains(&b'!');
+                    let body = &line[..memchr::memchr(b'!', line).unwrap_or(0)];
+                    let has_cells =
+                        body.contains(&b'$') || body.contains(&b'o') && is_plain_rle(body);
                     self.lines.is_unread = has_cells || starts_like(line, is_rle_header);
                     self.has_closing_marks = true;
                     return Ok(true);
@@ -205,9 +228,12 @@ impl PatternList {
         let text = Scanner::of_text(text, line);
         let mut reader = Reader::of_scanner(text, name, self.options, Default::default());
         let outcome = parser(&mut reader);
+        let has_its_line =
+            |error: &Error| error.to_string().starts_with(&format!("{name}:{line}:"));
         let pattern = reader.finish(outcome).map_err(|error| match error {
             Error::Syntax { .. } => error,
-            other => self.refusal(line, other),
+            _ if has_its_line(&error) => error,
+            _ => self.refusal(line, error),
         })?;
         match pattern.warnings.first() {
             Some(warning) => {
@@ -236,6 +262,12 @@ fn is_comment(line: &[u8]) -> bool {
     line.is_empty() || line.starts_with(b"#") || line.starts_with(b"[[")
 }
 
+/// Whether `body` has only the symbols of two-state RLE. The parser itself takes most letters for live
+/// cells, which would make a pattern of a word.
+fn is_plain_rle(body: &[u8]) -> bool {
+    body.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b' '))
+}
+
 /// Applies a `test` for a header or an apgcode, both of which begin with an x.
 fn starts_like(line: &[u8], test: fn(&str) -> bool) -> bool {
     matches!(line.first(), Some(b'x' | b'X'))
@@ -248,6 +280,8 @@ struct Lines {
     name: String,
     /// The current line, with no white space at either end.
     text: Vec<u8>,
+    /// The lines after the current one that have already been read.
+    ahead: VecDeque<Vec<u8>>,
     number: u64,
     /// Whether the next call of `advance` stays on this line.
     is_unread: bool,
@@ -260,41 +294,60 @@ impl Lines {
         if std::mem::take(&mut self.is_unread) {
             return Ok(true);
         }
-        self.text.clear();
         self.number += 1;
+        let spare = std::mem::take(&mut self.text);
+        let line = match self.ahead.pop_front() {
+            None => self.read(spare)?,
+            line => line,
+        };
+        Ok(line.map(|line| self.text = line).is_some())
+    }
+
+    /// Whether the current line, which has no `!`, begins RLE that a program has wrapped. Every line up
+    /// to the one with the `!` then has one of the usual lengths.
+    fn is_wrapped(&mut self) -> Result<bool> {
+        const ENOUGH_LINES: usize = 1000;
+        let mut length = self.text.len();
+        for index in 0..ENOUGH_LINES {
+            if !WRAPPED_LENGTHS.contains(&length) {
+                return Ok(false);
+            } else if index == self.ahead.len() {
+                let Some(line) = self.read(Vec::new())? else { return Ok(false) };
+                self.ahead.push_back(line);
+            }
+            if let Some(end) = memchr::memchr(b'!', &self.ahead[index]) {
+                return Ok(end <= *WRAPPED_LENGTHS.end());
+            }
+            length = self.ahead[index].len();
+        }
+        Ok(true)
+    }
+
+    /// Takes a line from the input, and returns it in the memory of `line`.
+    fn read(&mut self, mut line: Vec<u8>) -> Result<Option<Vec<u8>>> {
+        line.clear();
         loop {
             let buffer = match self.input.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 buffer => buffer.map_err(Error::reading(self.name.as_ref()))?,
             };
             if buffer.is_empty() {
-                self.trim();
-                return Ok(!self.text.is_empty());
+                return Ok(Some(trimmed(line)).filter(|line| !line.is_empty()));
             } else if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
                 self.input.consume(1);
                 continue;
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
-            self.text.extend(&buffer[..end.unwrap_or(buffer.len())]);
+            line.extend(&buffer[..end.unwrap_or(buffer.len())]);
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
             let used = end.map_or(buffer.len(), |end| end + 1);
             self.input.consume(used);
             if end.is_some() {
-                self.trim();
-                return Ok(true);
-            } else if self.text.len() > MAX_ENTRY_BYTES {
+                return Ok(Some(trimmed(line)));
+            } else if line.len() > MAX_ENTRY_BYTES {
                 return Err(self.too_long());
             }
         }
-    }
-
-    /// Files that were joined have byte-order marks in the middle, and old ones end in Ctrl-Z.
-    fn trim(&mut self) {
-        let is_padding = |byte: &mut u8| byte.is_ascii_whitespace() || *byte == 0x1a;
-        while self.text.pop_if(is_padding).is_some() {}
-        let rest = self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text);
-        let padding = self.text.len() - rest.trim_ascii_start().len();
-        self.text.drain(..padding);
     }
 
     fn too_long(&self) -> Error {
@@ -305,6 +358,16 @@ impl Lines {
             MAX_ENTRY_BYTES >> 20
         ))
     }
+}
+
+/// Files that were joined have byte-order marks in the middle, and old ones end in Ctrl-Z.
+fn trimmed(mut line: Vec<u8>) -> Vec<u8> {
+    let is_padding = |byte: &mut u8| byte.is_ascii_whitespace() || *byte == 0x1a;
+    while line.pop_if(is_padding).is_some() {}
+    let rest = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+    let padding = line.len() - rest.trim_ascii_start().len();
+    line.drain(..padding);
+    line
 }
 
 /// Cells of two states as an entry of a list: RLE on one line, with no header and no margin.

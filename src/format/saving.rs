@@ -132,6 +132,22 @@ impl Format {
     }
 }
 
+/// Replaces the file at `path` with what `write` writes, gzipped if its name ends in `.gz`.
+pub(crate) fn write_pattern_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Written,
+) -> Result<()> {
+    write_atomically(path, |file| {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            return write(file);
+        }
+        let mut packer = BufWriter::new(GzEncoder::new(file, Compression::new(3)));
+        write(&mut packer)?;
+        packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
+        Ok(())
+    })
+}
+
 /// Saves in the format that the extension of `path` names, and returns warnings about what was
 /// lost.
 pub(crate) fn save(path: &Path, export: &mut Export<'_>) -> Result<Vec<String>> {
@@ -141,15 +157,6 @@ pub(crate) fn save(path: &Path, export: &mut Export<'_>) -> Result<Vec<String>> 
             path.display()
         ))
     })?;
-    write_atomically(path, |file| {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            let mut packer = BufWriter::new(GzEncoder::new(file, Compression::new(3)));
-            format.write(&mut packer, export)?;
-            packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
-            Ok(())
-        } else {
-            format.write(file, export)
-        }
-    })?;
+    write_pattern_file(path, |out| format.write(out, export))?;
     Ok(format.losses(export).into_iter().map(|loss| format!("{} {loss}", path.display())).collect())
 }

@@ -92,9 +92,7 @@ impl Classifier {
     /// The cells of each object with this apgcode in `cells`, which repeat as a whole every `period`
     /// generations.
     pub fn parts_with_code(&mut self, cells: &CellList, period: u64, code: &str) -> Vec<CellList> {
-        let clusters = clusters_over(cells, self.table, period, None);
-        let mut unsplit: Vec<CellList> =
-            clusters.into_iter().map(|cluster| cluster.cells).collect();
+        let mut unsplit = self.clusters_in(cells, period);
         let mut parts = Vec::new();
         while let Some(cells) = unsplit.pop() {
             let Some(found) = self.classify(&cells, period) else { continue };
@@ -111,12 +109,34 @@ impl Classifier {
     /// The apgcodes of the objects in `cells`, which repeat as a whole every `period` generations.
     pub fn objects_in(&mut self, cells: &CellList, period: u64) -> Vec<String> {
         let mut codes = Vec::new();
-        for cluster in clusters_over(cells, self.table, period, None) {
-            match self.classify(&cluster.cells, period) {
+        for cluster in self.clusters_in(cells, period) {
+            match self.classify(&cluster, period) {
                 Some(found) => codes.extend_from_slice(&found.objects),
                 None => codes.push(PATHOLOGICAL.into()),
             }
         }
         codes
+    }
+
+    /// The same objects, counted by apgcode.
+    pub fn count_objects(&mut self, cells: &CellList, period: u64) -> ObjectCounts {
+        let mut counts = ObjectCounts::new();
+        for code in self.objects_in(cells, period) {
+            *counts.entry(code).or_default() += 1;
+        }
+        counts
+    }
+
+    /// Cuts up `cells`, which repeat as a whole every `period` generations, unless that would break an
+    /// object. A Cordership, for one, has sparks that die without coming near the rest again.
+    fn clusters_in(&mut self, cells: &CellList, period: u64) -> Vec<CellList> {
+        let clusters = clusters_over(cells, self.table, period, None);
+        let clusters: Vec<CellList> = clusters.into_iter().map(|cluster| cluster.cells).collect();
+        let is_broken = clusters.iter().any(|cluster| self.classify(cluster, period).is_none());
+        if is_broken && self.classify(cells, period).is_some() {
+            vec![cells.clone()]
+        } else {
+            clusters
+        }
     }
 }

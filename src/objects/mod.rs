@@ -29,7 +29,6 @@ pub(crate) use cell_list::CellList;
 pub(crate) use classifier::{Classifier, ObjectCounts, PATHOLOGICAL};
 pub(crate) use clusters::{Cluster, Envelope, UnionFind, clusters_over, link_within};
 pub(crate) use growth::{LinearGrowth, PopulationPeriod, code_by_slope, least_period};
-#[allow(unused_imports)]
 pub(crate) use names::{apgcode_named, common_name, in_words, is_rare, with_article};
 pub(crate) use orbit::Orbit;
 pub(crate) use orientation::Orientation;

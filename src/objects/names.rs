@@ -61,7 +61,6 @@ pub(crate) fn common_name(code: &str, count: u64, rule: Rule) -> Option<String> 
 }
 
 /// The apgcode of the object of Life that has this name. Case, spaces and hyphens do not matter.
-#[allow(dead_code)]
 pub(crate) fn apgcode_named(name: &str) -> Option<&'static str> {
     let entry = LibraryEntry::find(name)?;
     // The switch engines have codes only for what they grow into, which the library does not hold.

@@ -7,6 +7,7 @@ use super::checkpoint::Checkpoint;
 use super::gpu::WorkCounts;
 use super::haul::{Haul, MethuselahCandidate};
 use super::lifespans::{LongestLives, RECORDS};
+use super::matches::Match;
 use super::options::SearchOptions;
 use super::outputs::{Outputs, lock_outputs};
 use super::pool::{Backend, WorkerPool};
@@ -20,7 +21,7 @@ use super::table::SearchRow;
 use super::worker::Worker;
 use crate::engine::Cluster;
 use crate::error::{Error, Result};
-use crate::format::list::one_line_rle;
+use crate::format::list::{from_one_line_rle, one_line_rle};
 use crate::life::{Cells, Rule};
 use crate::objects::is_rare;
 use crate::platform::cancel::Canceller;
@@ -61,6 +62,8 @@ pub struct SoupSearch {
     /// The number of the first soup that the checkpoint's file does not have.
     saved_end: u64,
     news: Vec<SearchNews>,
+    /// How many other objects the cleanest match in the news has left.
+    fewest_others: Option<u64>,
     failure: Option<Error>,
     canceller: Canceller,
 }
@@ -102,7 +105,7 @@ impl SoupSearch {
         for &candidate in &checkpoint.haul.candidates {
             longest_lives.offer(candidate, None)?;
         }
-        Ok(Self {
+        let mut search = Self {
             outputs: Outputs::open(options, &checkpoint, locks)?,
             longest_lives,
             scheduler,
@@ -115,9 +118,12 @@ impl SoupSearch {
             last_saved: Instant::now(),
             saved_end: next,
             news: notes.into_iter().map(SearchNews::Note).collect(),
+            fewest_others: None,
             failure: None,
             canceller: Canceller::default(),
-        })
+        };
+        search.tell_of_match(search.checkpoint.haul.matches.cleanest(|soup| search.id(soup)));
+        Ok(search)
     }
 
     /// Returns a handle that ends the search from another thread. What has been counted is kept.
@@ -205,6 +211,7 @@ impl SoupSearch {
             }
         }
         self.tell_of_finds(&haul, batch);
+        self.tell_of_match(haul.matches.cleanest(|soup| self.id(soup)));
         let candidates = std::mem::take(&mut haul.candidates);
         self.checkpoint.haul.merge(haul);
         if self.checkpoint.haul.matches.len() / 2 > self.options.max_matches {
@@ -251,6 +258,20 @@ impl SoupSearch {
         }
     }
 
+    /// Tells of a match that leaves so many other objects, unless an earlier one was as clean.
+    fn tell_of_match(&mut self, cleanest: Option<(u64, Match)>) {
+        if let Some((others, found)) = cleanest
+            && self.fewest_others.is_none_or(|fewest| others < fewest)
+        {
+            self.fewest_others = Some(others);
+            self.news.push(SearchNews::Match(found));
+        }
+    }
+
+    fn id(&self, soup: u64) -> String {
+        self.shared.config.starts.id(soup)
+    }
+
     /// Keeps the RLE of a start that a report may show, unless its id is enough to make it again.
     fn keep_pattern(&mut self, soup: u64, listed: Option<Arc<Cells>>) {
         if self.checkpoint.spec.source.is_some()
@@ -262,10 +283,7 @@ impl SoupSearch {
     }
 
     fn methuselah(&self, candidate: MethuselahCandidate) -> Methuselah {
-        Methuselah {
-            id: self.shared.config.starts.id(candidate.soup),
-            lifespan: candidate.lifespan,
-        }
+        Methuselah { id: self.id(candidate.soup), lifespan: candidate.lifespan }
     }
 
     /// Puts the cleanest matches and the longest lives in the checkpoint, in order.
@@ -276,6 +294,20 @@ impl SoupSearch {
             self.keep_pattern(candidate.soup, self.longest_lives.listed(candidate.soup));
         }
         self.checkpoint.haul.candidates = longest;
+        Ok(())
+    }
+
+    /// Runs the longest lived again, to tell what each of them leaves.
+    fn add_ash(&self, report: &mut SearchReport) -> Result<()> {
+        let Checkpoint { haul, patterns, .. } = &self.checkpoint;
+        let mut worker = Worker::new(self.shared.clone())?;
+        for &MethuselahCandidate { soup, .. } in &haul.candidates {
+            if let Some(rle) = patterns.get(&soup)
+                && let Some(objects) = worker.ash_of(&from_one_line_rle(rle)?)?
+            {
+                report.ash.insert(self.id(soup), objects);
+            }
+        }
         Ok(())
     }
 
@@ -291,11 +323,10 @@ impl SoupSearch {
     }
 
     /// The report so far. Its `longest_lived` has only the record, as the others are slow to
-    /// measure, and it has no `matches`, `patterns` or `rows`.
+    /// measure, and it has no `matches`, `patterns`, `ash` or `rows`.
     pub(crate) fn report(&self) -> SearchReport {
         let Checkpoint { spec, first, haul, .. } = &self.checkpoint;
-        let ids =
-            |soups: &[u64]| soups.iter().map(|&soup| self.shared.config.starts.id(soup)).collect();
+        let ids = |soups: &[u64]| soups.iter().map(|&soup| self.id(soup)).collect();
         let adapter = self.scheduler.backends.iter().find_map(|backend| backend.adapter());
         SearchReport {
             soups: haul.starts(),
@@ -338,8 +369,11 @@ impl SoupSearch {
     /// Stops the search and returns its report. The files are saved even if the search has failed.
     pub fn finish(mut self) -> Result<SearchReport> {
         let mut report = self.report();
+        if report.interrupted {
+            self.shared.canceller.cancel();
+        }
+        let ranked = self.settle_rankings().and_then(|()| self.add_ash(&mut report));
         self.shared.canceller.cancel();
-        let ranked = self.settle_rankings();
         let Checkpoint { haul, patterns, .. } = &self.checkpoint;
         let id = |soup| self.shared.config.starts.id(soup);
         report.longest_lived = haul.candidates.iter().map(|&it| self.methuselah(it)).collect();

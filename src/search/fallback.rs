@@ -11,7 +11,7 @@ use crate::objects::{
 };
 use crate::platform::cancel::Canceller;
 use crate::settling::Ash;
-use crate::simulation::{InitialCells, ResolvedStart};
+use crate::simulation::{InitialCells, Outcome, ResolvedStart};
 
 /// The most generations that a soup is stepped: twice the longest known life of a 16×16 soup.
 const MAX_GENERATIONS: u64 = 1 << 17;
@@ -22,6 +22,8 @@ const FIRST_CHECK: u64 = 1 << 13;
 const MAX_WORK: u64 = 1_000_000_000;
 /// A large start may take this much work for each of its cells, if that is more.
 const WORK_FOR_A_CELL: u64 = 20_000;
+/// Naming the objects of a cycle holds all its phases, which may have this many cells together.
+const MAX_CYCLE_CELLS: u64 = 10_000_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum SoupFate {
@@ -40,10 +42,15 @@ pub(super) enum SoupFate {
 
 /// The kind of a start that is `ash` from generation `lifespan` on, as `identify` would give it.
 pub(super) fn kind_of(ash: &Ash, lifespan: u64) -> Kind {
-    match ash.displacement(None).filter(|_| lifespan == 0) {
+    kind_of_a_cycle(ash.displacement(None), ash.period(), lifespan)
+}
+
+/// There is no `displacement` if the objects fly apart.
+fn kind_of_a_cycle(displacement: Option<Point>, period: u64, lifespan: u64) -> Kind {
+    match displacement.filter(|_| lifespan == 0) {
         None => Kind::Settles,
         Some(moved) if moved != Point::default() => Kind::Spaceship,
-        Some(_) if ash.period() == 1 => Kind::StillLife,
+        Some(_) if period == 1 => Kind::StillLife,
         Some(_) => Kind::Oscillator,
     }
 }
@@ -76,8 +83,7 @@ impl Fallback {
 
     /// Runs `cells` on `engine` until their fate is clear.
     pub fn run(&mut self, cells: &Cells, engine: EngineKind) -> Result<SoupFate> {
-        let work = MAX_WORK.max(cells.population().saturating_mul(WORK_FOR_A_CELL));
-        let budget = Budget { work, ..self.budget.clone() };
+        let budget = self.budget_for(cells);
         let mut analyser = analyser(cells.clone(), self.rule, engine, &budget)?;
         let start_box = cells.bbox().unwrap_or(Rect::cell(Point::default()));
         let (mut tries_left, mut next_check) = (4, FIRST_CHECK);
@@ -85,6 +91,7 @@ impl Fallback {
             let Some(found) = self.run_within_limit(&mut analyser, next_check)? else {
                 return Ok(SoupFate::Outgrown);
             };
+            let population = analyser.populations.last().copied().unwrap_or(0);
             let code = match found {
                 Classification::Dies { lifespan } => {
                     let (kind, objects) = (Kind::Extinct, ObjectCounts::new());
@@ -112,6 +119,11 @@ impl Fallback {
                         None => Some(growth.code()),
                     }
                 }
+                Classification::Cycle(cycle)
+                    if cycle.period.saturating_mul(population) <= MAX_CYCLE_CELLS =>
+                {
+                    return Ok(self.fate_of_a_cycle(&analyser.cells()?, cycle));
+                }
                 Classification::Cycle(_) | Classification::Unknown => {
                     let code = code_by_slope(&analyser.populations);
                     let is_last = next_check >= MAX_GENERATIONS || analyser.is_spent();
@@ -133,6 +145,27 @@ impl Fallback {
                 None => SoupFate::Unresolved,
             });
         }
+    }
+
+    fn budget_for(&self, cells: &Cells) -> Budget {
+        let work = MAX_WORK.max(cells.population().saturating_mul(WORK_FOR_A_CELL));
+        Budget { work, ..self.budget.clone() }
+    }
+
+    /// The cells of some generation in which a start that is known to settle has done so.
+    pub fn final_cells(&self, start: &Cells) -> Result<CellList> {
+        let budget = self.budget_for(start);
+        let mut analyser = analyser(start.clone(), self.rule, EngineKind::Cpu, &budget)?;
+        // What grows regularly for a while may still settle.
+        while let Classification::Grows(_) = analyser.run(self.is_thorough)? {}
+        analyser.cells()
+    }
+
+    /// The fate of a start whose `cells` are now in a `cycle` as a whole.
+    fn fate_of_a_cycle(&mut self, cells: &CellList, cycle: Outcome) -> SoupFate {
+        let objects = self.classifier.count_objects(cells, cycle.period);
+        let kind = kind_of_a_cycle(Some(cycle.displacement), cycle.period, cycle.since);
+        SoupFate::Settled { kind, lifespan: cycle.since, objects }
     }
 
     /// Runs until there is an answer, or for so many `steps` in all. Returns `None` if the population

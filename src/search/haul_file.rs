@@ -39,7 +39,7 @@ impl HaulFile {
     pub fn of(Checkpoint { spec, first, haul, .. }: &Checkpoint) -> Self {
         // A list has no root, but must be told from other lists.
         let root = match spec.source {
-            Some(SourceSpec::List { first_entry }) => format!("list_{first_entry:016x}_"),
+            Some(SourceSpec::List { first_pattern }) => format!("list_{first_pattern:016x}_"),
             _ => spec.root.clone(),
         };
         let mut file = Self {

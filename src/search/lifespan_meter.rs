@@ -34,10 +34,12 @@ pub(super) struct LifespanMeter {
 impl LifespanMeter {
     pub fn new(config: &SearchConfig, options: &Options) -> Result<Self> {
         let SearchConfig { rule, table, .. } = *config;
+        let mut fallback = Fallback::new(rule, Classifier::new(table), Default::default());
+        fallback.is_thorough = config.spec.is_list();
         Ok(Self {
             table,
             runner: SoupRunner::new(rule, None, options)?,
-            fallback: Fallback::new(rule, Classifier::new(table), Default::default()),
+            fallback,
             prover: Prover::new(Universe::INFINITE, rule.into(), Default::default()),
         })
     }
@@ -52,6 +54,11 @@ impl LifespanMeter {
             Some(found) => Some(found),
             None => self.on_a_general_engine(&cells.to_cells())?,
         };
+        // The population differed a round later, yet the cells had settled. So some period does not
+        // divide a round, and the populations have shown nothing.
+        if first > 0 && rest.is_some_and(|(_, lifespan)| lifespan == 0) {
+            return self.on_a_general_engine(soup);
+        }
         Ok(rest.map(|(kind, lifespan)| match kind {
             _ if leaves_nothing => (Kind::Extinct, first + lifespan),
             // The ships that had escaped by then were not among the cells.
@@ -74,12 +81,11 @@ impl LifespanMeter {
         self.settled_ash(&cells, generation, 6).is_some()
     }
 
-    /// The last multiple of 8 at which the population shows that `soup` has not settled, or else 0;
+    /// The last multiple of 8 at which the population of `soup` is not that of a round later, or else 0;
     /// the cells in that generation; and whether the soup dies out. Returns `None` if the kernel
     /// gives up.
     fn last_unsettled(&mut self, soup: &Cells) -> Option<(u64, CellList, bool)> {
         let populations = self.runner.populations(soup)?;
-        // The kernel settles only soups whose every period divides a round.
         let mut a_round_apart = populations.iter().zip(populations.iter().skip(ROUND as usize / 8));
         let last = a_round_apart.rposition(|(then, later)| then != later).unwrap_or(0);
         match self.runner.state_by(soup, 8 * last as u64) {

@@ -43,12 +43,13 @@
 //!    [`haul::Haul`].
 //! 4. The `SoupSearch` adds up the hauls in the order of their soups, so a checkpoint never has a
 //!    gap, and the result does not depend on which thread was faster. [`lifespans`] picks out the
-//!    soups that lived longest, and [`matches`] those that left an object that the user wants.
+//!    soups that lived longest, and [`matches`] those that left what is [`wanted`].
 //! 5. [`outputs`] writes the files: the [`lines`] and the [`table`] as it goes, and the rest at the
 //!    end. [`merging`] adds up the [`haul_file`]s of several searches.
 
 mod checkpoint;
 mod cluster_cache;
+mod constellation;
 mod cpu;
 mod driver;
 mod fallback;
@@ -72,6 +73,7 @@ mod shared;
 mod source;
 mod spec;
 mod table;
+mod wanted;
 mod worker;
 
 pub use driver::SoupSearch;

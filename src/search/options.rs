@@ -33,7 +33,8 @@ pub struct SearchOptions {
     /// A soup with more cells than this is left as unresolved. They are counted every 120
     /// generations. With such a limit, an explosive rule is not refused.
     pub max_population: Option<u64>,
-    /// Objects to find, each as an apgcode or a name. A soup that leaves any of them is a *match*.
+    /// Objects to find, each as an apgcode, a name or RLE. A soup that leaves any of them is a *match*.
+    /// One may also be several objects in fixed places, such as a traffic light.
     pub find: Vec<String>,
     /// Whether a match must leave nothing but objects of `find`.
     pub only: bool,

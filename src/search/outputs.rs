@@ -11,6 +11,7 @@ use super::options::SearchOptions;
 use super::spec::SearchConfig;
 use super::table::SearchRow;
 use crate::error::Result;
+use crate::format::write_pattern_file;
 use crate::platform::files::write_atomically;
 use crate::platform::lock::FileLock;
 use crate::run::lock_all;
@@ -87,7 +88,7 @@ impl Outputs {
         }
         if let Some(path) = &self.matches {
             let matches = checkpoint.haul.matches.iter(|soup| config.starts.id(soup));
-            saved.push(write_atomically(path, |out| write_matches(out, matches, config.rule)));
+            saved.push(write_pattern_file(path, |out| write_matches(out, matches, config.rule)));
         }
         saved.extend(self.lines.into_iter().chain(self.table).map(SoupLines::close));
         saved.into_iter().collect()

@@ -13,14 +13,12 @@ use super::feeder::{GpuFeeder, GpuFigures};
 use super::gpu::{BatchOutput, WorkCounts};
 use super::haul::BatchResult;
 use super::shared::Shared;
-use super::worker::Worker;
+use super::worker::{CPU_BATCH, Worker};
 use crate::engine::{Cluster, EngineKind};
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
 use crate::sharing::{Backlog, GpuThread, Job, JobSize, start_gpu};
 
-/// The most soups that a worker runs for one result.
-pub(super) const CPU_BATCH: u64 = 250;
 /// Roughly a core's rate under Life.
 const SOUPS_PER_CORE_SECOND: f64 = 20_000.0;
 /// The GPU's batches that may wait for a worker. One submission to a large GPU completes dozens.
@@ -78,16 +76,16 @@ impl WorkerPool {
         let mut pool =
             Self { shared, backlog, done, workers, gpu_figures, _gpu_thread: gpu_thread };
         for _ in 0..size.threads {
-            pool.spawn_worker(results.clone())?;
+            pool.spawn_worker(size.threads, results.clone())?;
         }
         Ok(pool)
     }
 
     /// If the worker fails or panics, the error is sent as a result.
-    fn spawn_worker(&mut self, results: Sender<Result<BatchResult>>) -> Result<()> {
+    fn spawn_worker(&mut self, threads: usize, results: Sender<Result<BatchResult>>) -> Result<()> {
         let (shared, backlog) = (self.shared.clone(), self.backlog.clone());
         let run = move || {
-            let ended = catch_panic(|| run_worker(&shared, &backlog, &results));
+            let ended = catch_panic(|| run_worker(&shared, &backlog, threads, &results));
             if let Err(error) = ended.unwrap_or_else(|panic| Err(Error::failed(panic))) {
                 let _ = results.send(Err(error));
             }
@@ -105,11 +103,17 @@ impl WorkerPool {
 fn run_worker(
     shared: &Arc<Shared>,
     backlog: &Backlog<BatchOutput>,
+    threads: usize,
     results: &Sender<Result<BatchResult>>,
 ) -> Result<()> {
     let mut worker = Worker::new(shared.clone())?;
     while !shared.canceller.is_cancelled() {
-        match backlog.take(Duration::from_secs(1), |_| CPU_BATCH) {
+        // Each pattern of a list may take seconds, so even a short list is shared between the threads.
+        let most = match shared.config.spec.is_list() {
+            true => (backlog.unstarted() / (2 * threads as u64)).clamp(1, CPU_BATCH),
+            false => CPU_BATCH,
+        };
+        match backlog.take(Duration::from_secs(1), |_| most) {
             None => {}
             Some(Job::Whole(mut soups)) => {
                 while !soups.is_empty()

@@ -13,11 +13,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::haul::BatchResult;
-use super::pool::{Backend, CPU_BATCH, WorkerPool};
+use super::pool::{Backend, WorkerPool};
 use super::shared::{Extras, Shared};
 use super::source::{ListedStart, StartQueue};
 use super::spec::{SearchConfig, SearchSpec};
-use super::worker::Worker;
+use super::worker::{CPU_BATCH, Worker};
 use crate::engine::{Cluster, Options};
 use crate::error::{Error, Result};
 use crate::format::list::{from_one_line_rle, one_line_rle};

@@ -54,6 +54,8 @@ pub struct SearchReport {
     /// Unless the starts are soups, the RLE of the longest lived, of the first with each object, and
     /// of the first that is unresolved, by id. Very large patterns are left out.
     pub patterns: BTreeMap<String, String>,
+    /// What each of the longest lived leaves, by id, if it is among the `patterns`.
+    pub ash: BTreeMap<String, BTreeMap<String, u64>>,
     /// The rows that were kept and have not been taken. Those from before a checkpoint are not here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<SearchRow>,
@@ -89,6 +91,8 @@ pub enum SearchNews {
     Record(Methuselah),
     /// The id of a soup that neither settled nor grew within the limit.
     Unresolved(String),
+    /// A match that is cleaner than all before it.
+    Match(Match),
     /// Why an entry of a list cannot be run, with its line.
     Skipped(String),
 }

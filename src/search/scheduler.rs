@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::haul::BatchResult;
-use super::pool::{Backend, CPU_BATCH};
+use super::pool::Backend;
 use super::ranks::POLL;
 use super::source::StartQueue;
+use super::worker::CPU_BATCH;
 use crate::error::Result;
 
 /// No soup is handed out while waiting results take more memory than this. Otherwise one very slow

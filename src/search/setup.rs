@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::checkpoint::Checkpoint;
-use super::matches::{Wanted, census_code};
 use super::options::SearchOptions;
 use super::source::{Feed, OpenSource, SourceSpec, StartSource};
 use super::spec::{SearchConfig, SearchSpec, searchable_table};
+use super::wanted::Wanted;
 use crate::error::{Error, Result, quoted};
+use crate::format::Format;
 use crate::life::Rule;
 use crate::numbers::{count_with_noun, grouped};
 use crate::platform::fork;
@@ -92,6 +93,14 @@ fn check_combination(options: &SearchOptions) -> Result<()> {
     } else if options.find.is_empty() && (options.only || options.matches.is_some()) {
         return Err(Error::input("there can be no matches without an object to find: name one"));
     }
+    if let Some(path) = &options.matches
+        && Format::of_path(path).is_some_and(|format| format != Format::Rle)
+    {
+        return Err(Error::input(format!(
+            "{} names a format that holds only one pattern: save the matches as .rle",
+            path.display()
+        )));
+    }
     let StartSource::File(list) = &options.source else { return Ok(()) };
     let list = match list.as_os_str() == "-" {
         true => same_file::Handle::stdin().ok(),
@@ -116,12 +125,11 @@ fn wanted(options: &SearchOptions, rule: Rule) -> Result<Option<Wanted>> {
         return Ok(None);
     }
     let table = searchable_table(rule)?;
-    let codes = options.find.iter().map(|text| census_code(text, rule, table));
-    Ok(Some(Wanted {
-        codes: codes.collect::<Result<_>>()?,
-        only: options.only,
-        most: options.max_matches,
-    }))
+    let mut wanted = Wanted { only: options.only, most: options.max_matches, ..Wanted::default() };
+    for text in &options.find {
+        wanted.add(text, rule, table)?;
+    }
+    Ok(Some(wanted))
 }
 
 fn random_root() -> String {
@@ -139,8 +147,7 @@ fn check_same_search(
 ) -> Result<()> {
     let Checkpoint { spec, first, haul, each, table, .. } = saved;
     let (noun, own) = (spec.noun(), &asked.spec);
-    let is_list = |spec: &SearchSpec| matches!(spec.source, Some(SourceSpec::List { .. }));
-    let why = if spec.source != own.source && is_list(spec) && is_list(own) {
+    let why = if spec.source != own.source && spec.is_list() && own.is_list() {
         "is of another list: give the same one from its beginning".into()
     } else if (&spec.source, &spec.root, &spec.symmetry, &spec.rule, *first)
         != (&own.source, &own.root, &own.symmetry, &own.rule, asked.first)
@@ -155,11 +162,11 @@ fn check_same_search(
         let limit = spec.max_population.map_or("no limit".into(), |it| format!("a limit of {it}"));
         format!("is of a search with {limit} on the population: ask for the same")
     } else if spec.find != own.find {
-        let objects =
-            spec.find.as_ref().map_or("no object".into(), |Wanted { codes, only, most }| {
-                let codes = Vec::from_iter(codes.iter().cloned()).join(" or ");
-                format!("{}{codes} and keeps {most} matches", if *only { "only " } else { "" })
-            });
+        let objects = spec.find.as_ref().map_or("no object".into(), |wanted| {
+            let Wanted { codes, constellations, only, most } = wanted;
+            let all = Vec::from_iter(codes.iter().chain(constellations).cloned()).join(" or ");
+            format!("{}{all} and keeps {most} matches", if *only { "only " } else { "" })
+        });
         format!("is of a search that looks for {objects}: ask for the same")
     } else if haul.soups > options.soups.unwrap_or(u64::MAX - first) {
         format!("already has {}: ask for at least as many", count_with_noun(haul.soups, noun))

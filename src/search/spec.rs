@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::constellation::Constellation;
 use super::gpu::MAX_ROOT_LENGTH;
-use super::matches::Wanted;
 use super::source::{Collisions, SourceSpec, Starts};
+use super::wanted::Wanted;
 use crate::error::{Error, Result, printable, quoted};
 use crate::format::list::from_one_line_rle;
 use crate::life::Rule;
@@ -35,6 +36,11 @@ impl SearchSpec {
         self.source.as_ref().map_or("soups".into(), SourceSpec::label)
     }
 
+    /// Whether the starts are the user's own, and so may be anything.
+    pub fn is_list(&self) -> bool {
+        matches!(self.source, Some(SourceSpec::List { .. }))
+    }
+
     /// What a message calls one start.
     pub fn noun(&self) -> &'static str {
         match self.source {
@@ -53,6 +59,8 @@ pub(super) struct SearchConfig {
     pub rule: Rule,
     /// The rule's next state for each 3×3 block.
     pub table: &'static BlockTable,
+    /// Those that the search is to find.
+    pub constellations: Vec<Constellation>,
 }
 
 impl SearchConfig {
@@ -75,7 +83,17 @@ impl SearchConfig {
                 Starts::Collisions(collisions.into())
             }
         };
-        Ok(Self { spec, starts, symmetry, rule, table })
+        let mut constellations = Vec::new();
+        for rle in spec.find.iter().flat_map(|wanted| &wanted.constellations) {
+            constellations.extend(Constellation::new(&from_one_line_rle(rle)?, table));
+        }
+        Ok(Self { spec, starts, symmetry, rule, table, constellations })
+    }
+
+    /// Whether the search is to find this object, alone or as part of a constellation.
+    pub fn wants(&self, code: &str) -> bool {
+        self.spec.find.as_ref().is_some_and(|wanted| wanted.codes.contains(code))
+            || self.constellations.iter().any(|it| it.objects.contains_key(code))
     }
 }
 

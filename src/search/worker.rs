@@ -1,6 +1,7 @@
 //! One thread of a search. It takes the census of a batch of soups, either by running them or from
 //! a GPU's output, and checks a sample of the results.
 
+use std::convert::identity;
 use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,8 +15,9 @@ use super::fallback::{Fallback, SoupFate};
 use super::gpu::{BatchOutput, SoupEvent};
 use super::haul::{BatchResult, Haul, MethuselahCandidate, Occurrences};
 use super::lifespans::LongestLives;
+use super::matches::Score;
 use super::shared::Shared;
-use super::source::{SourceSpec, StartBatch, soup_cells};
+use super::source::{StartBatch, soup_cells};
 use super::spec::SearchConfig;
 use super::table::{SearchRow, as_pairs};
 use crate::analysis::Kind;
@@ -30,9 +32,11 @@ use crate::sharing::WorkMeter;
 /// The first few soups that a GPU counts in each batch are always run again on the CPU, and compared.
 /// So is the one that settled last, which a GPU that went wrong during the batch will have spoilt.
 const SPOT_CHECKS: u64 = 3;
-/// A verified search checks one soup in this many batches against the reference engine, which is
-/// some 5,000 times slower than the CPU kernel.
-const BATCHES_PER_VERIFIED_SOUP: u32 = 32;
+/// The most soups that a worker runs for one result.
+pub(super) const CPU_BATCH: u64 = 250;
+/// A verified search checks one of this many soups against the reference engine, which is some 5,000
+/// times slower than the CPU kernel. A GPU's larger batch counts only as a [`CPU_BATCH`].
+const SOUPS_PER_VERIFIED_SOUP: u64 = 8000;
 /// A batch that has taken this long returns a partial result, so that slow soups are shown and
 /// saved.
 const MAX_BATCH_TIME: Duration = Duration::from_millis(300);
@@ -101,7 +105,8 @@ pub(super) struct Worker {
     rows: Vec<SearchRow>,
     /// Whether each cached cluster has an object that the search is to find.
     is_wanted: FxHashMap<ObjectListId, bool>,
-    batches_begun: u32,
+    /// How many more soups may begin before another is to be verified.
+    until_verified: u64,
     /// Whether the next soup that settles is checked against the reference engine.
     verifies_next: bool,
 }
@@ -111,7 +116,7 @@ impl Worker {
         let SearchConfig { rule, table, ref spec, .. } = shared.config;
         let mut fallback = Fallback::new(rule, Classifier::new(table), shared.canceller.clone());
         fallback.max_population = spec.max_population;
-        fallback.is_thorough = matches!(spec.source, Some(SourceSpec::List { .. }));
+        fallback.is_thorough = spec.is_list();
         Ok(Self {
             runner: SoupRunner::new(rule, spec.max_population, &shared.options)?,
             fallback,
@@ -124,7 +129,7 @@ impl Worker {
             lines: String::new(),
             rows: Vec::new(),
             is_wanted: FxHashMap::default(),
-            batches_begun: 0,
+            until_verified: 0,
             verifies_next: false,
         })
     }
@@ -153,9 +158,12 @@ impl Worker {
     }
 
     fn begin_batch(&mut self, soups: Range<u64>) -> StartBatch {
-        let is_sampled = self.batches_begun.is_multiple_of(BATCHES_PER_VERIFIED_SOUP);
-        self.verifies_next |= is_sampled && self.shared.extras.verify;
-        self.batches_begun = self.batches_begun.wrapping_add(1);
+        if self.until_verified == 0 {
+            self.verifies_next = self.shared.extras.verify;
+            self.until_verified = SOUPS_PER_VERIFIED_SOUP;
+        }
+        let counted = (soups.end - soups.start).min(CPU_BATCH);
+        self.until_verified = self.until_verified.saturating_sub(counted);
         self.shared.config.starts.batch(soups)
     }
 
@@ -299,6 +307,13 @@ impl Worker {
         })
     }
 
+    /// The objects that a soup leaves, unless it does not settle or the search is cancelled first.
+    pub fn ash_of(&mut self, soup: &Cells) -> Result<Option<ObjectCounts>> {
+        let ending = self.run_on_cpu(soup)?;
+        Ok(matches!(ending, Ending::SettledBy(_) | Ending::Settled { .. })
+            .then(|| self.object_counts()))
+    }
+
     /// The current soup's objects, by apgcode.
     fn object_counts(&self) -> ObjectCounts {
         let mut object_counts = self.found.others.clone();
@@ -325,8 +340,8 @@ impl Worker {
         )))
     }
 
-    /// Adds the current soup's objects to the batch. Returns false, and adds nothing, if the search
-    /// has been cancelled, since the soup may then have been cut short.
+    /// Adds the current soup's objects to the batch. Returns false if the search has been cancelled.
+    /// The soup may then have been cut short, and the batch must be dropped.
     fn record(&mut self, batch: &StartBatch, soup: u64, mut ending: Ending) -> Result<bool> {
         #[cfg(feature = "faults")]
         if self.shared.options.tuning.split(',').any(|key| key == "miscount") {
@@ -371,8 +386,8 @@ impl Worker {
             let (id, pairs) = (self.shared.config.starts.id(soup), as_pairs(&self.object_counts()));
             let _ = writeln!(self.lines, "{id}\t{pairs}");
         }
-        self.note_if_match(batch, soup, matches!(ending, Ending::Grew));
-        Ok(true)
+        self.note_if_match(batch, soup, matches!(ending, Ending::Grew))?;
+        Ok(!self.shared.canceller.is_cancelled())
     }
 
     /// Adds the current soup's row to the batch. Returns its ending, with the exact lifespan.
@@ -401,24 +416,40 @@ impl Worker {
         Ok(ending)
     }
 
-    /// Adds the current soup to the batch's matches, if it is one.
-    fn note_if_match(&mut self, batch: &StartBatch, soup: u64, grows: bool) {
-        let Some(wanted) = &self.shared.config.spec.find else { return };
+    /// Adds the current soup to the batch's matches, if it is one. This may spoil `self.found`.
+    fn note_if_match(&mut self, batch: &StartBatch, soup: u64, grows: bool) -> Result<()> {
+        let Some(wanted) = &self.shared.config.spec.find else { return Ok(()) };
         // Naming every soup's objects would take longer than a GPU takes to find them.
-        let mut is_wanted = |list_id: ObjectListId| {
+        let is_wanted = |code: &String| self.shared.config.wants(code);
+        let mut has_a_wanted_object = |list_id: ObjectListId| {
             *self.is_wanted.entry(list_id).or_insert_with(|| {
                 let codes = self.shared.cluster_cache.objects(list_id);
-                codes.is_some_and(|codes| codes.iter().any(|code| wanted.codes.contains(code)))
+                codes.is_some_and(|codes| codes.iter().any(is_wanted))
             })
         };
-        if self.found.cached.iter().any(|&(list_id, _)| is_wanted(list_id))
-            || self.found.others.keys().any(|code| wanted.codes.contains(code))
-        {
-            let objects = self.object_counts();
-            self.haul
-                .matches
-                .offer(wanted, soup, &objects, grows, || one_line_rle(&batch.cells(soup)));
+        let cached = self.found.cached.iter().map(|&(list_id, _)| has_a_wanted_object(list_id));
+        let mut are_wanted = cached.chain(self.found.others.keys().map(is_wanted));
+        let may_match =
+            if wanted.only { are_wanted.all(identity) } else { are_wanted.any(identity) };
+        if !may_match {
+            return Ok(());
         }
+
+        let (shared, cells, objects) =
+            (self.shared.clone(), batch.cells(soup), self.object_counts());
+        let SearchConfig { spec, constellations, .. } = &shared.config;
+        let (mut copies, mut rest) = (0, objects.clone());
+        if constellations.iter().any(|it| it.may_be_among(&objects)) {
+            let ash = match self.run_kernel(&cells) {
+                KernelEnd::SettledBy(_) => self.runner.cells(),
+                _ => self.fallback.final_cells(&cells)?,
+            };
+            copies = constellations.iter().map(|it| it.take_copies(&ash, &mut rest)).sum();
+        }
+        if let Some(score) = spec.find.as_ref().and_then(|it| Score::of(it, copies, &rest, grows)) {
+            self.haul.matches.add(score, soup, &objects, one_line_rle(&cells));
+        }
+        Ok(())
     }
 
     /// Fails unless the reference engine agrees about the current soup.

@@ -57,6 +57,7 @@ pub struct SearchArgs {
     target: Option<Py<Pattern>>,
     find: Vec<String>,
     only: bool,
+    max_matches: u64,
     max_population: Option<u64>,
     rows: bool,
     verify: bool,
@@ -93,6 +94,7 @@ pub fn search(py: Python<'_>, job: SearchArgs, engine: Engine) -> PyResult<Strin
     options.overrides_rule = job.rule.is_some();
     options.find = job.find;
     options.only = job.only;
+    options.max_matches = job.max_matches;
     options.max_population = job.max_population;
     options.keeps_rows = job.rows;
     options.verify = job.verify;

@@ -59,8 +59,15 @@ pub(super) fn sources(soups: u64, options: &Options) -> Benchmark {
         contender(check)
     }));
     benchmark.ratio(LIST, SOUPS, Some(AtLeast(0.7)));
-    for (name, count) in [("collisions of 3 gliders", 3), ("collisions of 4 gliders", 4)] {
-        benchmark.add(timed(name, of(StartSource::Gliders { count, target: None })));
+    // In later collisions of three, the last glider mostly hits a mess, which lives longer.
+    let later = (10 * soups).min(1_000_000u64.saturating_sub(soups));
+    for (name, count, first) in [
+        ("the first collisions of 3 gliders", 3, 0),
+        ("later collisions of 3 gliders", 3, later),
+        ("collisions of 4 gliders", 4, 0),
+    ] {
+        let gliders = of(StartSource::Gliders { count, target: None });
+        benchmark.add(timed(name, SearchOptions { first, ..gliders }));
         benchmark.ratio(name, SOUPS, Some(AtLeast(1.0)));
     }
     benchmark

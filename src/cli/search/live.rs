@@ -7,6 +7,7 @@ use indicatif::{HumanDuration, ProgressBar};
 use super::census::census_table;
 use super::text::SearchFormatter;
 use crate::cli::output;
+use crate::numbers::grouped;
 use crate::search::SoupSearch;
 
 const REFRESH: Duration = Duration::from_millis(500);
@@ -42,6 +43,10 @@ impl LiveTable {
             None => "Ctrl-C ends it".into(),
         };
         let table = census_table(&report.objects, self.formatter.rule, ROWS);
-        self.bar.set_message(format!("{table}\n{}; {ending}", self.formatter.rate(&report)));
+        let mut rate = self.formatter.rate(&report);
+        if report.matched > 0 {
+            rate += &format!("; {} matched", grouped(report.matched));
+        }
+        self.bar.set_message(format!("{table}\n{rate}; {ending}"));
     }
 }

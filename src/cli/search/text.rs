@@ -5,8 +5,10 @@ use std::fmt::Write;
 use super::census::{COMMON_ROWS, census_table, rarer_table};
 use crate::life::Rule;
 use crate::numbers::{count_with_noun, grouped};
-use crate::objects::{Symmetry, common_name, in_words, is_rare};
-use crate::search::{Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch, by_count};
+use crate::objects::{ObjectCounts, Symmetry, common_name, in_words, is_rare};
+use crate::search::{
+    Match, Methuselah, SearchNews, SearchOptions, SearchReport, SoupSearch, by_count,
+};
 
 /// Holds what is needed to name a search's objects and to reproduce its starts.
 #[derive(Clone, Copy)]
@@ -25,7 +27,9 @@ impl SearchFormatter {
     /// The command that opens a start in the window. Any but a soup needs its `rle` for that, and
     /// without one is only named.
     fn view(self, id: &str, rle: Option<&str>) -> String {
-        let mut command = match rle {
+        /// A longer RLE would fill the screen.
+        const MAX_RLE_LENGTH: usize = 2000;
+        let mut command = match rle.filter(|rle| rle.len() <= MAX_RLE_LENGTH) {
             _ if self.has_soups() => {
                 let separator = if id.starts_with('-') { '=' } else { ' ' };
                 format!("lifewarp view --soup-id{separator}{}", shell_quoted(id))
@@ -46,6 +50,16 @@ impl SearchFormatter {
         common_name(code, 1, self.rule).map_or(code.into(), |name| format!("{name} ({code})"))
     }
 
+    /// Such as "2 blocks, 1 glider".
+    fn leaves(self, objects: &ObjectCounts) -> String {
+        if objects.is_empty() { "nothing".into() } else { in_words(objects, self.rule).join(", ") }
+    }
+
+    /// What a match leaves, and how to see it.
+    fn match_in_words(self, Match { id, objects, rle, .. }: &Match) -> String {
+        format!("{}: {}", self.leaves(objects), self.view(id, Some(rle)))
+    }
+
     pub fn news(self, news: &SearchNews, search: &SoupSearch) -> String {
         let view = |id: &str| self.view(id, search.rle_of(id));
         match news {
@@ -57,6 +71,7 @@ impl SearchFormatter {
                 format!("record: {}: {}", count_with_noun(*lifespan, "generation"), view(id))
             }
             SearchNews::Unresolved(id) => format!("unresolved: {}", view(id)),
+            SearchNews::Match(found) => format!("match: {}", self.match_in_words(found)),
             SearchNews::Skipped(why) => format!("warning: {why}; it was skipped"),
         }
     }
@@ -108,6 +123,9 @@ impl SearchFormatter {
                 count_with_noun(*lifespan, "generation"),
                 view(id)
             ));
+            if let Some(objects) = report.ash.get(id) {
+                lines.push(format!("{:15}It leaves {}.", "", self.leaves(objects)));
+            }
         }
         if let Some(id) = report.unresolved.first() {
             let count = grouped(report.unresolved.len() as u64);
@@ -124,11 +142,7 @@ impl SearchFormatter {
             lines.push(format!("Matches: {}", count_with_noun(report.matched, self.noun)));
         }
         if let Some(cleanest) = report.matches.first() {
-            let objects = in_words(&cleanest.objects, self.rule).join(", ");
-            lines.push(format!(
-                "The cleanest leaves {objects}: {}",
-                self.view(&cleanest.id, Some(&cleanest.rle))
-            ));
+            lines.push(format!("The cleanest leaves {}", self.match_in_words(cleanest)));
         }
         lines
     }

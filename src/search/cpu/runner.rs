@@ -104,6 +104,11 @@ impl SoupRunner {
             KernelEnd::GivenUp | KernelEnd::Outgrown => return SoupState::GivenUp,
             KernelEnd::Unsettled => {}
         }
+        SoupState::Running { generation, cells: self.cells() }
+    }
+
+    /// The cells with which the last run ended, less the ships that had escaped.
+    pub fn cells(&mut self) -> CellList {
         let Scratch { board, tiles, .. } = &mut self.scratch;
         board.used.cover(tiles);
         let cells_of = |tile: &Tile| {
@@ -113,7 +118,7 @@ impl SoupRunner {
                 .moved(Point::new(tile.left() as i64, tile.top() as i64))
                 .to_vec()
         };
-        SoupState::Running { generation, cells: tiles.iter().flat_map(cells_of).collect() }
+        tiles.iter().flat_map(cells_of).collect()
     }
 
     /// `last` must be a multiple of 8.

@@ -43,9 +43,9 @@ pub enum StartSource {
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(in crate::search) enum SourceSpec {
-    /// A list has no name if it is piped, so it is known by the checksum of its first entry.
+    /// A list has no name if it is piped, so it is known by the checksum of its first pattern.
     List {
-        first_entry: u64,
+        first_pattern: u64,
     },
     Cells(u32),
     /// The target is one line of RLE.
@@ -79,8 +79,8 @@ pub(in crate::search) struct OpenSource {
 }
 
 impl OpenSource {
-    /// Without a `given_rule`, the search takes that of the target or of a list's first entry. This
-    /// waits for that entry.
+    /// Without a `given_rule`, the search takes that of the target or of a list's first pattern. This
+    /// waits for that pattern.
     pub fn new(source: &StartSource, given_rule: Option<Rule>) -> Result<Self> {
         let rule = given_rule.unwrap_or_default();
         match source {
@@ -121,23 +121,34 @@ impl OpenSource {
 
     /// `place` says where the entry that begins on some line is, for messages.
     fn list(
-        mut entries: impl Iterator<Item = Result<ListEntry>> + Send + 'static,
+        entries: impl Iterator<Item = Result<ListEntry>> + Send + 'static,
         place: impl Fn(u64) -> String + Send + 'static,
         given_rule: Option<Rule>,
     ) -> Result<Self> {
-        let first = entries.next().transpose()?;
-        let first_pattern = first.as_ref().and_then(|entry| entry.pattern.as_ref().ok());
-        let rule = RuleChoice::new(given_rule, first_pattern);
+        /// So many unreadable entries, such as the lines of a title, may come before the first pattern.
+        const MAX_PREAMBLE: usize = 1000;
+        // A terminal would wait for a second end of file.
+        let mut entries = entries.fuse();
+        let mut head: Vec<ListEntry> = Vec::new();
+        while head.len() <= MAX_PREAMBLE
+            && head.last().is_none_or(|entry| entry.pattern.is_err())
+            && let Some(entry) = entries.next()
+        {
+            head.push(entry?);
+        }
+        let first = head.last().and_then(|entry| entry.pattern.as_ref().ok());
+        let rule = RuleChoice::new(given_rule, first);
+        let first_pattern = extend_checksum(0, first.map(|pattern| &pattern.cells));
         let check = move |ListEntry { line, pattern }| -> Entry {
             let pattern = pattern.map_err(|error| error.to_string())?;
             rule.cells_of(pattern).map_err(|why| format!("{}: this pattern {why}", place(line)))
         };
-        let first = first.map(&check);
-        let first_entry = extend_checksum(0, first.as_ref().and_then(|entry| entry.as_ref().ok()));
-        // A terminal would wait for a second end of file.
-        let rest = first.is_some().then_some(entries).into_iter().flatten();
-        let feed = Feed::new(first.map(Ok).into_iter().chain(rest.map(move |it| it.map(&check))));
-        Ok(Self { spec: Some(SourceSpec::List { first_entry }), rule: rule.rule, feed: Some(feed) })
+        let feed = Feed::new(head.into_iter().map(Ok).chain(entries).map(move |it| it.map(&check)));
+        Ok(Self {
+            spec: Some(SourceSpec::List { first_pattern }),
+            rule: rule.rule,
+            feed: Some(feed),
+        })
     }
 }
 

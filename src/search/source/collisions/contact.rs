@@ -11,25 +11,36 @@ use crate::objects::CellList;
 /// The side of the square of cells that a glider can affect: its frame and a margin of one.
 const SIDE: usize = 6;
 /// Cells further than this from the origin are ignored.
-const MAX_DISTANCE: u64 = 180;
+pub(super) const MAX_DISTANCE: u64 = 180;
 
 /// A set of a glider's shapes, with a bit for each.
 type Shapes = u16;
 
-/// A set of gliders whose corners are less than 256 cells from the origin.
-pub(super) struct GliderSet(Vec<Shapes>);
+/// Whether two sets of cells interact at a cell round which they form these 3×3 blocks.
+pub(super) fn blocks_interact(table: &BlockTable, one: Block, other: Block) -> bool {
+    let alone = u8::from(table.lives(one)) + u8::from(table.lives(other));
+    one & other != 0 || u8::from(table.lives(one | other)) != alone
+}
 
-impl GliderSet {
+/// A value for each cell that is less than 256 from the origin.
+pub(super) struct CellMap<T>(Vec<T>);
+
+impl<T: Clone + Default> CellMap<T> {
     const WIDTH: i64 = 512;
 
     pub fn new() -> Self {
-        Self(vec![0; (Self::WIDTH * Self::WIDTH) as usize])
+        Self(vec![T::default(); (Self::WIDTH * Self::WIDTH) as usize])
     }
 
-    fn at(&mut self, Point { x, y }: Point) -> &mut Shapes {
+    pub fn at(&mut self, Point { x, y }: Point) -> &mut T {
         &mut self.0[((y + Self::WIDTH / 2) * Self::WIDTH + x + Self::WIDTH / 2) as usize]
     }
+}
 
+/// A set of gliders, by their corners.
+pub(super) type GliderSet = CellMap<Shapes>;
+
+impl GliderSet {
     /// Returns whether the glider is new.
     pub fn insert(&mut self, glider: Glider) -> bool {
         let (shapes, bit) = (self.at(glider.corner), 1 << glider.shape);
@@ -56,9 +67,7 @@ impl ContactFinder {
             let cells: CellList = Glider::at_origin(shape).cells().collect();
             cells.for_each_block(|cell, own| {
                 for (other, places) in (0..).zip(&mut by_block).skip(1) {
-                    let other: Block = other;
-                    let alone = u8::from(table.lives(own)) + u8::from(table.lives(other));
-                    if own & other != 0 || u8::from(table.lives(own | other)) != alone {
+                    if blocks_interact(table, own, other) {
                         places[place_in_square(cell)] |= 1 << shape;
                     }
                 }

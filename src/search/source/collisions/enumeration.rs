@@ -8,11 +8,12 @@ use rustc_hash::FxHashSet;
 
 use super::contact::{ContactFinder, GliderSet};
 use super::glider::Glider;
+use super::placements::{Placement, PlacementFinder};
 use crate::life::rule::BlockTable;
 use crate::life::{Point, Rect};
 use crate::objects::{CellList, Orbit, Orientation};
 
-/// A reaction with more cells than this gets no later gliders. Under Life, none has so many.
+/// A reaction with more cells than this is not followed further. Under Life, none has so many.
 const MAX_POPULATION: usize = 1000;
 
 /// A still life or an oscillator, with its middle at the origin.
@@ -58,6 +59,39 @@ impl Bodies {
     }
 }
 
+type Keys = FxHashSet<u64>;
+
+/// The distinct collisions of three bodies so far. Keys are slow to compute, so they are compared only
+/// where a collision could come twice.
+struct Triples {
+    by_delay: Vec<Vec<PackedCollision>>,
+    /// The keys of those that begin with the current pair, if that is symmetric.
+    keys_by_pair: Option<Keys>,
+    /// The keys of those whose bodies all meet at once, which different pairs may lead to.
+    simultaneous: Keys,
+}
+
+impl Triples {
+    fn begin_pair(&mut self, is_symmetric: bool) {
+        self.keys_by_pair = is_symmetric.then(Keys::default);
+    }
+
+    fn add(&mut self, collision: PackedCollision, delay: usize, key: impl FnOnce() -> u64) {
+        let keys =
+            if delay == 0 { Some(&mut self.simultaneous) } else { self.keys_by_pair.as_mut() };
+        if keys.is_none_or(|keys| keys.insert(key())) {
+            self.by_delay[delay].push(collision);
+        }
+    }
+}
+
+/// The generations of a reaction, from `start` on.
+fn reaction(start: CellList, table: &BlockTable) -> impl Iterator<Item = CellList> {
+    let most = MAX_POPULATION + start.len();
+    let generations = std::iter::successors(Some(start), |cells| Some(cells.stepped(table)));
+    generations.take_while(move |cells| cells.len() <= most)
+}
+
 pub(super) struct Enumerator<'a> {
     table: &'static BlockTable,
     target: Option<&'a Target>,
@@ -84,11 +118,12 @@ impl<'a> Enumerator<'a> {
                 (0..16).map(|shape| Bodies { gliders: vec![glider(shape)], phase: 0 }).collect()
             }
         };
-        let (mut pairs, mut keys) = (Vec::new(), FxHashSet::default());
+        let (mut pairs, mut keys) = (Vec::new(), Keys::default());
         for first in firsts {
             let cells: CellList = first.cells(self.target, 0).collect();
             for glider in self.contacts.gliders_at(&cells) {
-                if self.comes_from_afar(glider, &first) && keys.insert(self.key(&cells, glider)) {
+                let all = cells.iter().copied().chain(glider.cells());
+                if self.comes_from_afar(glider, &first) && keys.insert(self.key(all)) {
                     let gliders = first.gliders.iter().copied().chain([glider]).collect();
                     pairs.push(Bodies { gliders, phase: first.phase });
                 }
@@ -97,40 +132,71 @@ impl<'a> Enumerator<'a> {
         pairs
     }
 
-    /// Every way in which one more glider can hit one of `pairs`, or what that turns into, within
-    /// `delays` generations. They are in the order of the generation in which it does.
+    /// Every way in which one more body can hit a collision of two, or what that turns into, within
+    /// `delays` generations. They are in the order of the generation in which it does. `pairs` are
+    /// those of [`Self::pairs`].
     pub fn triples(&mut self, pairs: &[Bodies], delays: usize) -> Vec<PackedCollision> {
-        let mut by_delay = vec![Vec::new(); delays];
-        // If three bodies meet at once, different pairs may lead to the same collision.
-        let mut simultaneous = FxHashSet::default();
+        let by_delay = vec![Vec::new(); delays];
+        let mut triples = Triples { by_delay, keys_by_pair: None, simultaneous: Keys::default() };
+        self.add_a_glider_last(pairs, &mut triples);
+        if let Some(target) = self.target {
+            self.add_the_target_last(target, &mut triples);
+        }
+        triples.by_delay.into_iter().flatten().collect()
+    }
+
+    fn add_a_glider_last(&mut self, pairs: &[Bodies], triples: &mut Triples) {
         let mut have_hit = GliderSet::new();
         for pair in pairs {
             let start: CellList = pair.cells(self.target, 0).collect();
-            let hashes: Vec<u64> = self.hashes(&start).collect();
-            let is_symmetric = hashes[1..].contains(&hashes[0]);
-            let (mut reaction, mut keys) = (start.clone(), FxHashSet::default());
+            triples.begin_pair(self.is_symmetric(&start));
             have_hit.clear();
-            for (delay, triples) in (0..).zip(&mut by_delay) {
-                for glider in self.contacts.gliders_at(&reaction) {
-                    let glider = glider.after(-delay);
-                    if !have_hit.insert(glider) || !self.comes_from_afar(glider, pair) {
-                        continue;
+            let reaction = reaction(start.clone(), self.table).take(triples.by_delay.len());
+            for (delay, cells) in reaction.enumerate() {
+                for glider in self.contacts.gliders_at(&cells) {
+                    let glider = glider.after(-(delay as i64));
+                    if have_hit.insert(glider) && self.comes_from_afar(glider, pair) {
+                        let key = || self.key(start.iter().copied().chain(glider.cells()));
+                        triples.add(pair.packed_with(Some(glider)), delay, key);
                     }
-                    let is_new = match delay {
-                        0 => simultaneous.insert(self.key(&start, glider)),
-                        _ => !is_symmetric || keys.insert(self.key(&start, glider)),
-                    };
-                    if is_new {
-                        triples.push(pair.packed_with(Some(glider)));
-                    }
-                }
-                reaction = reaction.stepped(self.table);
-                if reaction.len() > MAX_POPULATION + start.len() {
-                    break;
                 }
             }
         }
-        by_delay.into_iter().flatten().collect()
+    }
+
+    /// Adds the collisions in which two gliders meet first, and their reaction then hits the target.
+    fn add_the_target_last(&self, target: &Target, triples: &mut Triples) {
+        // The target stays as it is, so the gliders must come in every orientation in which they are
+        // different to it.
+        let orientations = self.symmetries_of(target);
+        let mut gliders_alone = Self { orientations, ..Self::new(self.table, None) };
+        let mut finder = PlacementFinder::new(self.table, &target.orbit);
+        for pair in gliders_alone.pairs() {
+            let start: CellList = pair.cells(None, 0).collect();
+            triples.begin_pair(gliders_alone.is_symmetric(&start));
+            let reaction = reaction(start, self.table).take(triples.by_delay.len());
+            for Placement { offset, phase, delay } in finder.hit_by(reaction) {
+                let gliders = pair.gliders.iter().map(|it| it.moved(offset.negated())).collect();
+                let bodies = Bodies { gliders, phase };
+                if !self.has_hit_on_the_way(&bodies, target) {
+                    triples.add(bodies.packed(), delay, || self.key(bodies.cells(self.target, 0)));
+                }
+            }
+        }
+    }
+
+    /// Whether either of two gliders has interacted with the target in a generation before 0.
+    fn has_hit_on_the_way(&self, bodies: &Bodies, target: &Target) -> bool {
+        [[0, 1], [1, 0]].into_iter().any(|[own, other]| {
+            let others = Bodies { gliders: vec![bodies.gliders[other]], phase: bodies.phase };
+            let earlier = (1..).map(|age| (bodies.gliders[own].after(-age), -age));
+            let mut earlier =
+                earlier.take_while(|(glider, _)| !glider.has_not_reached(target.bbox));
+            earlier.any(|(glider, generation)| {
+                glider.is_near(target.bbox)
+                    && self.contacts.interacts(glider, others.cells(Some(target), generation))
+            })
+        })
     }
 
     /// Whether `glider` has interacted with the `others` in no generation before 0.
@@ -156,10 +222,21 @@ impl<'a> Enumerator<'a> {
         true
     }
 
-    /// A hash of `cells` and `glider` that does not depend on their position or orientation.
-    fn key(&self, cells: &[Point], glider: Glider) -> u64 {
-        let all: Vec<Point> = cells.iter().copied().chain(glider.cells()).collect();
-        self.hashes(&all).min().unwrap_or(0)
+    /// A hash of `cells` that does not depend on their position or orientation.
+    fn key(&self, cells: impl Iterator<Item = Point>) -> u64 {
+        self.hashes(&Vec::from_iter(cells)).min().unwrap_or(0)
+    }
+
+    fn is_symmetric(&self, cells: &[Point]) -> bool {
+        let hashes: Vec<u64> = self.hashes(cells).collect();
+        hashes[1..].contains(&hashes[0])
+    }
+
+    /// The orientations that turn the target into one of its own phases. The first is the identity.
+    fn symmetries_of(&self, Target { orbit, .. }: &Target) -> Vec<Orientation> {
+        let unturned: Keys = orbit.phases.iter().filter_map(|it| self.hashes(it).next()).collect();
+        let turned = self.hashes(&orbit.phases[0]).zip(&self.orientations);
+        turned.filter(|(hash, _)| unturned.contains(hash)).map(|(_, &it)| it).collect()
     }
 
     /// For each orientation, a hash of the cells' positions relative to their centre of mass.

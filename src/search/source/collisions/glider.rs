@@ -33,6 +33,15 @@ impl Glider {
         Self { corner: Point::default(), shape }
     }
 
+    pub fn moved(self, by: Point) -> Self {
+        Self { corner: self.corner.plus(by), ..self }
+    }
+
+    /// Whether it may share a neighbour with a cell of `rect`.
+    pub fn is_near(self, rect: Rect) -> bool {
+        Rect::new(self.corner.x, self.corner.y, 4, 4).grown(2).intersection(rect).is_some()
+    }
+
     /// How far it moves in four generations.
     pub fn heading(self) -> Point {
         let sign = |bit: usize| if self.shape & bit == 0 { 1 } else { -1 };

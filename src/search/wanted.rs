@@ -1,0 +1,77 @@
+//! What a search is to find, from the words in which the user gave it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::constellation::Constellation;
+use super::fallback::{Fallback, SoupFate};
+use crate::engine::EngineKind;
+use crate::error::{Error, Result, quoted};
+use crate::format::is_apgcode;
+use crate::format::list::one_line_rle;
+use crate::life::rule::BlockTable;
+use crate::life::{Pattern, Rule};
+use crate::objects::{Classifier, PATHOLOGICAL, apgcode_named, in_words};
+
+/// A soup that leaves any of the `codes` or the `constellations` is a match. Checkpoints store this.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Wanted {
+    /// The apgcodes of single objects.
+    pub codes: BTreeSet<String>,
+    /// Each [`Constellation`] as one line of RLE.
+    pub constellations: BTreeSet<String>,
+    /// Whether a match must leave nothing else.
+    pub only: bool,
+    /// How many matches are kept.
+    pub most: u64,
+}
+
+impl Wanted {
+    /// Adds what the user calls `text`. That is a name, or the apgcode or the RLE of any of its phases
+    /// and orientations.
+    pub fn add(&mut self, text: &str, rule: Rule, table: &'static BlockTable) -> Result<()> {
+        let text = text.trim();
+        let refusal =
+            |why: String| Error::input(format!("{} cannot be found, because {why}", quoted(text)));
+        let code = if is_apgcode(text) { text } else { apgcode_named(text).unwrap_or(text) };
+        if has_no_cells(code) {
+            self.codes.insert(code.into());
+            return Ok(());
+        }
+        let is_spelt_out = is_apgcode(code) || code.ends_with('!');
+        let pattern = if is_spelt_out { code.parse()? } else { Pattern::named(text)? };
+        if let Some(warning) = pattern.warnings.first() {
+            return Err(refusal(format!("it is malformed: {warning}")));
+        }
+        let cells = pattern.under(rule).map_err(|why| refusal(why.to_string()))?.cells;
+
+        // Running it tells how a census would count it.
+        let mut fallback = Fallback::new(rule, Classifier::new(table), Default::default());
+        fallback.is_thorough = true;
+        let objects = match fallback.run(&cells, EngineKind::Cpu)? {
+            SoupFate::Settled { lifespan: 0, objects, .. } if !objects.is_empty() => objects,
+            SoupFate::Grew(objects) => objects,
+            _ => {
+                return Err(refusal(format!(
+                    "it is no still life, oscillator, spaceship, gun or puffer under {rule}"
+                )));
+            }
+        };
+        if objects.values().sum::<u64>() == 1 {
+            self.codes.extend(objects.into_keys());
+        } else if Constellation::new(&cells, table).is_some() {
+            self.constellations.insert(one_line_rle(&cells));
+        } else {
+            let parts = in_words(&objects, rule).join(" and ");
+            return Err(refusal(format!("a census counts it as {parts}: look for one of those")));
+        }
+        Ok(())
+    }
+}
+
+/// Whether this is one of the codes of a census that do not spell out an object's cells.
+fn has_no_cells(code: &str) -> bool {
+    let is_growth = code.strip_prefix("yl").is_some_and(|it| it.starts_with(char::is_numeric));
+    is_growth || code.starts_with("zz_") || code.starts_with("ov_") || code == PATHOLOGICAL
+}
