@@ -420,10 +420,10 @@ fn a_constellation_is_found_only_in_its_own_arrangement() {
     // The second has its blocks too far apart, and the last is too wide for a kernel.
     folder.write("list", "2ob2o9b3o$2ob2o!\n2o2b2o$2o2b2o!\n2o$2o2$2o$2o!\n2ob2o900b3o$2ob2o!\n");
     let ran = folder.run("search --from list --find bi-block --matches m.rle.gz --json");
+    assert!(ran.err.contains("match: 2 blocks: pattern 2: lifewarp view"), "{}", ran.err);
     let report = ran.json();
     let ids: Vec<_> = report["matches"].as_array().unwrap().iter().map(|it| &it["id"]).collect();
     assert_eq!(ids, ["2", "0", "3"]);
-    assert!(ran.err.contains("match: 2 blocks: pattern 2: lifewarp view"), "{}", ran.err);
     assert!(std::fs::read(folder.path("m.rle.gz")).unwrap().starts_with(&[0x1f, 0x8b]));
     assert_eq!(census(&folder, "--from m.rle.gz")["soups"], 3);
 }
