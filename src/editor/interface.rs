@@ -85,8 +85,7 @@ impl Editor {
             Err(error) if is_too_late_to_show => workspace.failure_on_closing = Some(error),
             Err(error) => workspace.show_error(error),
         }
-        workspace.sync_canvas();
-        workspace.requests.extend(workspace.dialog.take().map(Request::ShowDialog));
+        workspace.follow_up();
     }
 
     /// Works for about `slice`, and returns how long the caller may then sleep. An error in
@@ -168,7 +167,7 @@ impl Editor {
         if let Some(notice) = workspace.document.simulation().take_notices().pop() {
             workspace.show_error(notice);
         }
-        workspace.sync_canvas();
+        workspace.follow_up();
         let has_stopped = workspace.document.idle_for().is_none();
         self.has_news |= has_stopped || self.updated_at.elapsed() >= STATUS_INTERVAL;
         Ok(())
@@ -196,6 +195,13 @@ impl Editor {
 }
 
 impl Workspace {
+    /// Does what an input or a slice of running has left to do.
+    fn follow_up(&mut self) {
+        self.sync_canvas();
+        self.perform_postponed();
+        self.requests.extend(self.dialog.take().map(Request::ShowDialog));
+    }
+
     fn handle(&mut self, input: Input) -> Result<()> {
         match input {
             // What is saved on closing must be what the user was asked about.

@@ -42,6 +42,7 @@ mod outputs;
 mod perform;
 mod placing;
 mod pointer;
+mod postponed;
 mod probabilities;
 mod recovery;
 mod refresh;

@@ -21,6 +21,9 @@ impl Workspace {
     /// Runs the command, and shows its error if it fails.
     pub fn perform(&mut self, command: Command) {
         self.message = None;
+        if self.postpone(command) {
+            return;
+        }
         if matches!(command, Command::Toggle | Command::Step | Command::BigStep)
             && self.document.has_later_edits()
         {
@@ -96,10 +99,7 @@ impl Workspace {
             Command::Redo => document.redo()?,
             Command::Cut | Command::Copy => self.copy(command == Command::Cut)?,
             Command::Paste => self.requests.push(Request::GetClipboard { opens: false }),
-            Command::SelectAll => {
-                document.check_not_seeking()?;
-                self.canvas.selection = document.simulation().bbox()?;
-            }
+            Command::SelectAll => self.canvas.selection = document.simulation().bbox()?,
             Command::Cancel if self.canvas.is_presenting => self.try_perform(Command::Present)?,
             Command::Cancel if self.canvas.pointer.is_dragging() => self.canvas.pointer.drag = None,
             Command::Cancel if document.goal().is_some() => document.stop()?,

@@ -62,10 +62,12 @@ impl Workspace {
         Ok(())
     }
 
-    /// The floating pattern's rule, if it differs from the document's.
+    /// The floating pattern's rule, if the pattern would run differently under the document's. A
+    /// pattern of Life does not in LifeHistory.
     pub fn pasted_rule(&self) -> Option<Rule> {
         let own = self.document.rule().as_written();
-        Some(self.floating_clip()?.rule?.keeping_randomness_of(own)).filter(|&rule| rule != own)
+        Some(self.floating_clip()?.rule?.keeping_randomness_of(own))
+            .filter(|&rule| rule != own && !own.adds_marks_to(rule))
     }
 
     pub(super) fn adopt_rule(&mut self) -> Result<()> {
@@ -140,6 +142,10 @@ impl Workspace {
         let (clip, own) = (&held.clip, self.document.rule());
         let (moved, place) = match clip.rule.filter(|rule| rule.adds_marks_to(own)) {
             Some(marked) => clip.moved_in_time(direction, marked)?,
+            // A piece that has no marks gets none from being aimed.
+            None if clip.cells.highest_state() == 1 => {
+                clip.moved_in_time(direction, own.without_marks())?
+            }
             None => clip
                 .without_marks_for(own)
                 .as_ref()

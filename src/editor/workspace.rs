@@ -14,6 +14,7 @@ use super::editing::Shifted;
 use super::forecast::Forecaster;
 use super::identify::Identification;
 use super::outputs::Outputs;
+use super::postponed::Postponed;
 use super::probabilities::PendingProbability;
 use super::recovery::Recovery;
 use super::rule_form::RulePreview;
@@ -103,6 +104,7 @@ pub(crate) struct Workspace {
     pub(super) pending_probability: PendingProbability,
     pub paste_mode: PasteMode,
     pub(super) shifted: Option<Shifted>,
+    pub(super) postponed: Option<Postponed>,
     pub(super) forecaster: Forecaster,
     /// `Some` while the identify panel is open.
     pub(super) identification: Option<Identification>,
@@ -158,6 +160,7 @@ impl Workspace {
             settings,
             paste_mode: PasteMode::Or,
             shifted: None,
+            postponed: None,
             forecaster: Forecaster::default(),
             identification: None,
             bbox_action: Some(BboxAction::Opening),

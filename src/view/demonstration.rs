@@ -8,8 +8,7 @@ use crate::life::Size;
 use crate::run::Speed;
 use crate::simulation::Start;
 
-pub(super) const HINT: &str =
-    "Scroll to zoom  ·  Enter pauses  ·  + is faster  ·  Ctrl+N is an empty grid  ·  ? is help";
+pub(super) const HINT: &str = "Scroll to zoom  ·  Enter pauses  ·  + is faster  ·  P shows patterns  ·  Ctrl+N is an empty grid  ·  ? is help";
 
 pub(crate) struct Demonstration {
     pub start: Start,

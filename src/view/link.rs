@@ -24,7 +24,7 @@ pub(super) struct EditorLink {
     /// The editor's latest status. Its canvas already shows the effect of unanswered input.
     pub status: Status,
     /// The frames and the requests that have arrived, and that the window has yet to take.
-    pub frames: Vec<Frame>,
+    pub frames: VecDeque<Frame>,
     pub requests: Vec<Request>,
     /// Whether the editor's thread has stopped, which it does only if it fails.
     pub has_stopped: bool,
@@ -40,7 +40,7 @@ impl EditorLink {
     pub fn new(status: Status, inputs: Sender<Input>, updates: Receiver<Update>) -> Self {
         Self {
             status,
-            frames: Vec::new(),
+            frames: VecDeque::new(),
             requests: Vec::new(),
             has_stopped: false,
             outbox: RefCell::default(),

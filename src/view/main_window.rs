@@ -10,7 +10,7 @@ use winit::window::{Fullscreen, Window};
 
 use super::capture::{Capture, Screenshot};
 use super::link::EditorLink;
-use super::panels::Panels;
+use super::panels::{self, Panels};
 use super::routing::Router;
 use super::surface::{Scene, Surface, cannot_show};
 use super::window_attributes;
@@ -66,6 +66,7 @@ impl MainWindow {
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_show)?);
         let (context, largest) =
             (egui::Context::default(), gpu.device.limits().max_texture_dimension_2d as usize);
+        context.set_fonts(panels::fonts());
         let (root, scale) = (ViewportId::ROOT, Some(window.scale_factor() as f32));
         let input =
             egui_winit::State::new(context.clone(), root, &*window, scale, None, Some(largest));
@@ -231,10 +232,17 @@ impl MainWindow {
         editor.flush();
     }
 
-    /// Gives the painter the editor's new frames.
+    /// Gives the painter the editor's new frames. One whose shaders are still being compiled is left
+    /// for later, and the last picture stays on the screen.
     fn take_cells(&mut self, editor: &mut EditorLink) -> Result<()> {
-        for frame in std::mem::take(&mut editor.frames) {
+        while let Some(frame) = editor.frames.pop_front() {
             match frame {
+                Frame::Map { ref density, params }
+                    if !self.painter.prepare_to_update(density, params) =>
+                {
+                    editor.frames.push_front(frame);
+                    break;
+                }
                 Frame::Map { density, params } => {
                     self.painter.update(density, params)?;
                     self.awaits_cells = false;
@@ -275,16 +283,21 @@ impl MainWindow {
             has_lines: status.settings.grid_lines && !status.canvas.is_presenting,
         };
         let (camera, corner) = (&status.canvas.camera, self.corner());
+        let has_shaders = self.painter.prepare_to_paint(self.surface.format(), camera, style)
+            && editor.frames.is_empty();
         let mut scene =
             Scene { painter: &mut self.painter, camera, style, corner, panels: &panels };
         // A screenshot waits until the picture is final and its dialog has gone.
-        let can_take_screenshots = status.refresh_progress.is_final && !self.panels.has_dialog();
+        let can_take_screenshots =
+            status.refresh_progress.is_final && has_shaders && !self.panels.has_dialog();
         let mut until_recorded = None;
         let is_presented = self.surface.with_textures(output.textures_delta, |surface| {
             if can_take_screenshots {
                 self.capture.take_screenshots(surface, &mut scene, editor);
             }
-            until_recorded = self.capture.record(surface, &mut scene, editor)?;
+            if has_shaders {
+                until_recorded = self.capture.record(surface, &mut scene, editor)?;
+            }
             surface.present(&mut scene)
         })?;
         self.update_title(editor);
@@ -293,6 +306,7 @@ impl MainWindow {
         // Held keys need no frames of their own, because the editor's answer will bring one.
         let is_stale = !is_presented
             || !has_begun
+            || !has_shaders
             || self.frames_to_hold_input > 0
             || self.has_input() && !editor.should_defer_input()
             || !editor.requests.is_empty()

@@ -17,6 +17,8 @@ pub(crate) struct Timings {
     answer_seconds: f64,
     /// The same while the editor was saving the pattern, or changing its rule.
     busy_answer_seconds: f64,
+    /// The longest wait for a frame after the first use of a zoom or a look, which compiles shaders.
+    first_answer_seconds: f64,
     /// The longest delay from a pause or a resumption to the frame that showed it.
     pause_seconds: f64,
     /// The fraction of one core that the paused window used.
@@ -53,17 +55,21 @@ fn time(call: impl FnOnce() -> Option<u64>) -> Option<f64> {
 }
 
 fn measure(window: &Remote, slow_work: [Answer; 2]) -> Option<Timings> {
-    use Command::{Pan, Quit, Toggle, Undo, ZoomIn, ZoomOut};
+    use Command::{Glow, Pan, Quit, Toggle, Trails, Undo, ZoomIn, ZoomOut};
     let ask = |command| window.call(Some(Input::Command(command)));
     let ask_the_editor = |command| window.call_the_editor(Some(Input::Command(command)));
-    // Visit each zoom once before timing, because the first use compiles shaders.
     const ZOOMS: usize = 9;
     while window.call(None)? < 4 {
         sleep(Duration::from_millis(200));
     }
-    for _ in 0..ZOOMS {
-        ask(ZoomIn)?;
-        sleep(Duration::from_millis(150));
+    let mut first_answer_seconds = 0f64;
+    for command in [ZoomIn; ZOOMS].into_iter().chain([Glow, Glow, Trails, Trails]) {
+        let (started, mut input) = (Instant::now(), Some(Input::Command(command)));
+        while started.elapsed() < Duration::from_millis(300) {
+            let asked = Instant::now();
+            window.call(input.take())?;
+            first_answer_seconds = first_answer_seconds.max(asked.elapsed().as_secs_f64());
+        }
     }
 
     let (mut frames_per_second, mut answer_seconds, mut pause_seconds) =
@@ -103,6 +109,7 @@ fn measure(window: &Remote, slow_work: [Answer; 2]) -> Option<Timings> {
         frames_per_second,
         answer_seconds,
         busy_answer_seconds,
+        first_answer_seconds,
         pause_seconds,
         idle_share,
     })

@@ -72,6 +72,10 @@ impl Surface {
         Ok(Self { gpu, window, surface, config, is_configured: false, egui, last_frame })
     }
 
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.config.format
+    }
+
     fn size(&self) -> [u32; 2] {
         let size: [u32; 2] = self.window.inner_size().into();
         size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d))

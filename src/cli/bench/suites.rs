@@ -505,6 +505,7 @@ impl Settings {
         const IDLE: &str = "share of a core, paused";
         const ANSWER: &str = "slowest answer to a pan or a zoom";
         const WHILE_BUSY: &str = "the same while saving or changing the rule";
+        const AT_FIRST: &str = "the same on the first use of a zoom or a look";
         const PAUSE: &str = "slowest pause";
         const IN_A_STEP: &str = "slowest answer in HashLife's long steps";
         // Nothing else is printed until the last round has ended.
@@ -528,6 +529,7 @@ impl Settings {
             &[
                 ("answer_seconds", ANSWER, Unit::Seconds),
                 ("busy_answer_seconds", WHILE_BUSY, Unit::Seconds),
+                ("first_answer_seconds", AT_FIRST, Unit::Seconds),
                 ("pause_seconds", PAUSE, Unit::Seconds),
             ],
         ));
@@ -539,7 +541,7 @@ impl Settings {
         ));
         benchmark.target(SMOOTH, AtLeast(20.0));
         benchmark.target(IDLE, AtMost(0.02));
-        for answer in [ANSWER, WHILE_BUSY, PAUSE, IN_A_STEP] {
+        for answer in [ANSWER, WHILE_BUSY, AT_FIRST, PAUSE, IN_A_STEP] {
             benchmark.target(answer, AtMost(0.05));
         }
         benchmark

@@ -18,9 +18,11 @@ pub(crate) struct BrowserItem {
 
 impl BrowserItem {
     pub(super) fn of_entry(entry: LibraryEntry) -> Self {
+        let mut detail = entry.behaviour();
+        detail[..1].make_ascii_uppercase();
         Self {
             title: entry.title(),
-            detail: entry.behaviour(),
+            detail,
             description: entry.description(),
             credit: entry.discoverer().map(|name| format!("Found by {name}")),
             origin: Origin::BuiltIn(entry.phrase()),

@@ -27,7 +27,8 @@ pub(crate) struct Thumbnail {
 
 impl Thumbnail {
     /// Makes a thumbnail of at most `size` blocks across and down. `None` if the file is too large
-    /// or has no cells. With a `theme`, the map also has the colours of a rule's states.
+    /// or has no cells. With a `theme`, the map is for [`Self::draw`]: it has the colours of a rule's
+    /// states, or else counts that are scaled for contrast.
     pub fn of(origin: &Origin, size: [u64; 2], theme: Option<Theme>) -> Result<Option<Self>> {
         let is_unfit = |file: std::fs::Metadata| !file.is_file() || file.len() > MAX_FILE_BYTES;
         let entry = match origin {
@@ -62,6 +63,9 @@ impl Thumbnail {
             Some(tree) => tree.view().draw(&mut map),
             None => map.add_cells(&pattern.cells),
         }
+        if theme.is_some() {
+            brighten(&mut map);
+        }
         Ok(Some(Self { map, rule, caption }))
     }
 
@@ -91,6 +95,15 @@ impl Thumbnail {
         let enlarged = (2..=largest_cell).rev().flat_map(framing_at).find(fits);
         let framing = enlarged.map_or_else(|| framing_at(1), Ok)?;
         Ok((framing.size(), framing.pixels_of(&self.map)))
+    }
+}
+
+/// Scales up the counts of a sparse map, so that its fullest block is drawn as bright as a live cell.
+fn brighten(map: &mut DensityMap) {
+    let Some(full) = 4u32.checked_pow(map.blocks.level) else { return };
+    if full > 1 && map.colours.is_none() {
+        let highest = map.values.iter().fold(1, |highest, &count| count.max(highest));
+        map.values.iter_mut().for_each(|count| *count *= full / highest);
     }
 }
 

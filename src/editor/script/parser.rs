@@ -96,6 +96,8 @@ impl Parser<'_> {
                 self.take(|what| ["ALL", "X", "Y", "ZOOM", "Z"].contains(&what).then_some(()))?;
                 self.waypoint().is_linear = command == "LINEAR";
             }
+            // Its text names a pop-up window, and is no caption.
+            "TITLE" => _ = self.quoted(),
             "POI" => self.point_of_interest = Some(Waypoint::default()),
             "AUTOSTART" => self.script.starts_playing = !self.takes("OFF"),
             "STOP" => self.script.stop_at = self.generation_or_off()?,
@@ -180,10 +182,15 @@ impl Parser<'_> {
         let (cell, zoom) = ([self.number()?, self.number()?], self.zoom()?);
         // Some labels also give a range of zooms, or are `FIXED`.
         while self.number().is_some() || self.takes("FIXED") {}
+        let text = self.quoted()?;
+        self.script.labels.push(Label { text, cell, zoom, look: self.label_look });
+        Some(())
+    }
+
+    fn quoted(&mut self) -> Option<String> {
         let (Word::Quoted(text), rest) = self.words.split_first()? else { return None };
         self.words = rest;
-        self.script.labels.push(Label { text: text.clone(), cell, zoom, look: self.label_look });
-        Some(())
+        Some(text.clone())
     }
 
     fn peek(&self) -> Option<&str> {

@@ -61,7 +61,7 @@ fn a_fit_frames_the_ash_and_a_second_one_the_escaped_gliders_too() {
 #[test]
 fn a_script_sets_the_view_and_the_look_and_a_later_command_overrides_an_earlier() {
     let mut editor = opened(
-        "#C [[ ZOOM 3 THUMBSIZE 2 X 10 THEME Fire GRID ANGLE 30 WIDTH 600\n#C GPS 10 STEP 4 ]] Y 7\n\
+        "#C [[ ZOOM 3 THUMBSIZE 2 X 10 THEME Fire GRID TITLE \"A glider\" WIDTH 600\n#C GPS 10 STEP 4 ]] Y 7\n\
          x = 4, y = 6\nbo$2bo$3o!\n[[ Z -4 Y -1/2 GRID OFF GRIDMAJOR 5 COLOUR ALIVE 1 2 3 COLOR GRID Red ]]",
     );
     assert_eq!(view(&mut editor), ([12.0, 2.5], 0.25));
@@ -70,7 +70,7 @@ fn a_script_sets_the_view_and_the_look_and_a_later_command_overrides_an_earlier(
     assert_eq!((palette.live, palette.lines, palette.bold_every()), ([1, 2, 3], [255, 0, 0], 5));
     assert_eq!((status.style.theme, status.run.speed), (Theme::Ember, Speed::Rate(40)));
     assert!(!status.is_on(Command::Lines) && !status.run.is_moving && status.message.is_none());
-    assert_eq!(status.script.viewer_size(), [Some(600), None]);
+    assert_eq!((status.script.viewer_size(), status.script.caption), ([Some(600), None], None));
 
     // None of that is stored, or outlasts the pattern.
     let stored = editor.workspace.current_settings();

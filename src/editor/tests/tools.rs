@@ -278,3 +278,38 @@ fn lanes_follow_a_change_of_rule_and_a_forecast_knows_boundary_cells() {
     editor.handle(Input::Answer(Answer::Rule(form)));
     assert!(editor.status().canvas.floating.unwrap().lanes.is_empty());
 }
+
+#[test]
+fn commands_that_need_the_cells_wait_for_a_slow_undo_unless_it_is_called_off() {
+    for is_called_off in [false, true] {
+        let mut editor = opened(GLIDER);
+        // Run by the document, the pattern might leave a copy that makes the replay needless.
+        editor.workspace.document.simulation().step(41).unwrap();
+        editor.workspace.document.blocking_time = Duration::ZERO;
+        perform(&mut editor, &[Command::StepBack, Command::SelectAll, Command::Cut]);
+        assert!(editor.workspace.document.is_seeking());
+        perform(&mut editor, &[if is_called_off { Command::Cancel } else { Command::ZoomIn }]);
+        let status = work_until(&mut editor, |status| !status.run.is_moving);
+        let outcome = (status.canvas.selection, cells(&mut editor).population());
+        if is_called_off {
+            assert_eq!(outcome, (None, 5));
+        } else {
+            let mut at_40 = opened(GLIDER);
+            at_40.workspace.document.simulation().step(40).unwrap();
+            assert_eq!(outcome, (cells(&mut at_40).bbox(), 0));
+        }
+        assert!(status.message.is_none_or(|message| message.until.is_some()));
+    }
+}
+
+#[test]
+fn a_plain_ship_is_aimed_in_life_history_without_gaining_marks() {
+    let mut editor = opened("x = 2, y = 1, rule = LifeHistory\n2D!");
+    editor.handle(Input::Place(Origin::BuiltIn("glider")));
+    assert!(editor.status().pasted_rule.is_none());
+    for command in [Command::RewindSelection, Command::RewindSelection, Command::AdvanceSelection] {
+        perform(&mut editor, &[command]);
+        let held = editor.status().canvas.floating.unwrap();
+        assert_eq!((held.clip.cells.population(), message(&editor)), (5, String::new()));
+    }
+}

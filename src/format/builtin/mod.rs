@@ -43,7 +43,7 @@ const FEATURED: [&str; 18] = [
     "langtons-ant",
     "wireworld-shift-register",
     "highlife-replicator",
-    "hex-snowflake",
+    "rule-30",
     "bosco",
 ];
 

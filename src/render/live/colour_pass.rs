@@ -7,7 +7,7 @@ use wgpu::TextureFormat::{self, R16Float, Rgba8Unorm, Rgba16Uint};
 use super::passes::{
     Fragment, RenderPasses, begin_render, colour_table, target_texture, with_switches,
 };
-use crate::engine::{DeviceColours, DeviceMap};
+use crate::engine::{Density, DeviceColours, DeviceMap};
 use crate::gpu::{Commands, Gpu, shader};
 use crate::life::{Blocks, Rule};
 use crate::render::mixed_colours::LEAST_SHARE;
@@ -149,6 +149,64 @@ impl ColourPass {
         self.traces = Some(HistoryTexture { texture, blocks: activity.blocks, holds_ages: false });
     }
 
+    /// Where each of `blocks` finds its history in the last map.
+    fn mapping(&self, blocks: Blocks, params: ColourParams) -> BlockMapping {
+        let holds_ages = params.style.at(blocks.level, params.rule).colouring == Colouring::Age;
+        match &self.traces {
+            Some(old) if params.continues_run && old.holds_ages == holds_ages => {
+                BlockMapping::between(old.blocks, blocks).unwrap_or_default()
+            }
+            _ => BlockMapping::default(),
+        }
+    }
+
+    /// The shader that colours a map of `blocks`. If the style is graded, this also gives the source
+    /// of the shader that first measures the contrast. `is_mixed` says that the map has colours.
+    fn shaders(
+        &self,
+        blocks: Blocks,
+        is_mixed: bool,
+        params: ColourParams,
+    ) -> (Fragment, Option<String>) {
+        let (style, mapping) =
+            (params.style.at(blocks.level, params.rule), self.mapping(blocks, params));
+        let switches = vec![
+            ("IS_IN_BYTES", DeviceMap::is_in_bytes(blocks)),
+            ("HAS_ZOOMED", style.is_graded() && mapping.finer != mapping.coarser),
+            ("IS_BY_ACTIVITY", style.colouring == Colouring::Activity),
+            ("IS_BY_AGE", style.colouring == Colouring::Age),
+        ];
+        let contrast = style
+            .is_graded()
+            .then(|| with_switches(shader!("draw/traces", "draw/contrast"), &switches));
+        let (entry, formats) = match (style.is_graded(), is_mixed) {
+            (true, _) => ("graded", vec![Rgba8Unorm, Rgba16Uint]),
+            (false, true) => ("mixed", vec![Rgba8Unorm]),
+            (false, false) => ("plain", vec![Rgba8Unorm]),
+        };
+        let source = shader!("draw/cover", "draw/traces", "draw/tones");
+        (Fragment { source, entry, switches, formats }, contrast)
+    }
+
+    /// Starts to compile the shaders that [`Self::update`] needs for `density`. Returns whether all
+    /// of them are ready.
+    pub fn prepare(
+        &self,
+        passes: &mut RenderPasses,
+        density: &Density,
+        params: ColourParams,
+    ) -> bool {
+        let (fragment, contrast) = self.shaders(density.blocks, density.colours.is_some(), params);
+        let mut is_ready = passes.fragments.prepare(&fragment);
+        is_ready &= contrast.is_none_or(|source| passes.contrasts.prepare(&source));
+        if params.style.has_glow {
+            for fragment in glow_shaders() {
+                is_ready &= passes.fragments.prepare(&fragment);
+            }
+        }
+        is_ready
+    }
+
     /// Records the passes that colour `map`, and makes the result the current map.
     pub fn update(
         &mut self,
@@ -158,21 +216,17 @@ impl ColourPass {
         params: ColourParams,
     ) {
         let (gpu, blocks) = (passes.gpu.clone(), map.blocks);
-        let ColourParams { style, rule, population, time_step, continues_run } = params;
+        let ColourParams { style, rule, population, time_step, .. } = params;
         let (style, size) = (style.at(blocks.level, rule), self.reserve(blocks));
         let holds_ages = style.colouring == Colouring::Age;
         if let Some(ColouredMap { colours, halo, .. }) = self.current.take() {
             self.spares.extend(halo.into_iter().chain([colours]));
         }
+        let (mapping, is_mixed) =
+            (self.mapping(blocks, params), map.colours != DeviceColours::None);
+        let (fragment, contrast) = self.shaders(blocks, is_mixed, params);
         let old = self.traces.take();
-        let mapping = match &old {
-            Some(old) if continues_run && old.holds_ages == holds_ages => {
-                BlockMapping::between(old.blocks, blocks).unwrap_or_default()
-            }
-            _ => BlockMapping::default(),
-        };
 
-        let is_mixed = map.colours != DeviceColours::None;
         let faintest = faintest(population, blocks).max(if is_mixed { LEAST_SHARE } else { 0.0 });
         let table = if is_mixed {
             self.mixtures(style, blocks.level, rule)
@@ -197,28 +251,15 @@ impl ColourPass {
         };
         let uniforms = gpu.upload("toning", &[uniforms], BufferUsages::UNIFORM);
         let mut resources = vec![uniforms.as_entire_binding(), map.buffer.as_entire_binding()];
-        let mut fragment = Fragment {
-            source: shader!("draw/cover", "draw/traces", "draw/tones"),
-            entry: if is_mixed { "mixed" } else { "plain" },
-            switches: vec![
-                ("IS_IN_BYTES", DeviceMap::is_in_bytes(blocks)),
-                ("HAS_ZOOMED", style.is_graded() && mapping.finer != mapping.coarser),
-                ("IS_BY_ACTIVITY", style.colouring == Colouring::Activity),
-                ("IS_BY_AGE", holds_ages),
-            ],
-            formats: vec![Rgba8Unorm],
-        };
         let colours = self.texture(&gpu, "colours", Rgba8Unorm);
-        if style.is_graded() {
+        if let Some(contrast) = contrast {
             let old =
                 old.map_or_else(|| self.texture(&gpu, "traces", Rgba16Uint), |old| old.texture);
             let new = self.texture(&gpu, "traces", Rgba16Uint);
             let ranges = gpu.buffer("stretches", 16, BufferUsages::STORAGE | BufferUsages::UNIFORM);
             resources.extend([TextureView(&old), ranges.as_entire_binding()]);
-            let contrast =
-                with_switches(shader!("draw/traces", "draw/contrast"), &fragment.switches);
-            gpu.dispatch(encoder, "contrast", &contrast, resources.clone(), [1; 3]);
-            (fragment.entry, fragment.formats) = ("graded", vec![Rgba8Unorm, Rgba16Uint]);
+            let contrast = passes.contrasts.get(contrast);
+            gpu.dispatch_pipeline(encoder, "contrast", contrast, resources.clone(), [1; 3]);
             passes.draw(&mut begin_corner(encoder, &[&colours, &new], size), fragment, resources);
             self.spares.push(old);
             self.traces = Some(HistoryTexture { texture: new, blocks, holds_ages });
@@ -241,19 +282,27 @@ impl ColourPass {
         let blocks = passes.gpu.upload("glow", &[size, size], BufferUsages::UNIFORM);
         let [halo, spare] =
             ["halo A", "halo B"].map(|label| self.texture(&passes.gpu, label, R16Float));
-        for (entry, from, to) in
-            [("light", colours, &halo), ("across", &halo, &spare), ("down", &spare, &halo)]
-        {
-            let source = shader!("draw/cover", "draw/glow");
+        let textures = [(colours, &halo), (&halo, &spare), (&spare, &halo)];
+        for (fragment, (from, to)) in glow_shaders().into_iter().zip(textures) {
             passes.draw(
                 &mut begin_corner(encoder, &[to], size.map(|side| side.div_ceil(2))),
-                Fragment { source, entry, switches: Vec::new(), formats: vec![R16Float] },
+                fragment,
                 [blocks.as_entire_binding(), TextureView(from)],
             );
         }
         self.spares.push(spare);
         halo
     }
+}
+
+fn glow_shaders() -> [Fragment; 3] {
+    let source = shader!("draw/cover", "draw/glow");
+    ["light", "across", "down"].map(|entry| Fragment {
+        source,
+        entry,
+        switches: Vec::new(),
+        formats: vec![R16Float],
+    })
 }
 
 /// Begins a pass over the top-left `width` by `height` texels of `targets`.

@@ -16,6 +16,7 @@ mod colour_pass;
 mod cpu_painter;
 mod painter;
 mod passes;
+mod pipeline_cache;
 
 pub(crate) use colour_pass::ColourParams;
 #[cfg(target_family = "wasm")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::colour_pass::{ColourParams, ColourPass, ColouredMap};
-use super::passes::{Fragment, RenderPasses, colour_table};
+use super::passes::{Fragment, RenderPasses, colour_table, target_texture};
 use crate::engine::Density;
 use crate::error::Result;
 use crate::gpu::{Gpu, shader};
@@ -45,10 +45,16 @@ struct ScreenUniforms {
     ramp: [[u8; 4]; 256],
 }
 
+/// Compiles each shader when it is first needed. A caller that must not wait for that asks
+/// [`Self::prepare_to_update`] and [`Self::prepare_to_paint`] first.
 pub(crate) struct Painter {
     passes: RenderPasses,
     sampler: wgpu::Sampler,
     colour_pass: ColourPass,
+    /// A black texture, to stand for the halo of a map that has none.
+    no_halo: wgpu::TextureView,
+    /// The shader that last painted the canvas.
+    last_shader: Option<Fragment>,
 }
 
 impl Painter {
@@ -62,9 +68,30 @@ impl Painter {
         };
         Self {
             sampler: gpu.device.create_sampler(&descriptor),
+            no_halo: target_texture(&gpu, "no halo", [1, 1], wgpu::TextureFormat::R16Float),
+            last_shader: None,
             passes: RenderPasses::new(gpu),
             colour_pass: ColourPass::default(),
         }
+    }
+
+    /// Starts to compile the shaders that [`Self::update`] needs. Returns whether they are ready.
+    pub fn prepare_to_update(&mut self, density: &Density, params: ColourParams) -> bool {
+        self.colour_pass.prepare(&mut self.passes, density, params)
+    }
+
+    /// Starts to compile the shader that [`Self::paint`] needs for a target of this `format`, and
+    /// returns whether it is ready. Until it is, `paint` makes do with the shader that it last used.
+    pub fn prepare_to_paint(
+        &mut self,
+        format: wgpu::TextureFormat,
+        camera: &Camera,
+        style: GridStyle,
+    ) -> bool {
+        self.colour_pass.current.as_ref().is_none_or(|map| {
+            let settings = ScreenUniforms::new(map, [0.0; 2], camera, style);
+            self.passes.fragments.prepare(&settings.shader(map, style, format))
+        })
     }
 
     /// Colours `density`, and makes it the map that [`Self::paint`] draws.
@@ -107,26 +134,16 @@ impl Painter {
             })
         });
         let settings = ScreenUniforms::new(map, corner, camera, style);
-        let is_hexagonal = style.is_hexagonal && settings.cell_pixels >= MIN_HEXAGON_PIXELS;
-        let is_blended = !is_hexagonal
-            && settings.block_pixels.fract() != 0.0
-            && !UNBLENDED_PIXELS.contains(&settings.block_pixels);
-        let fragment = Fragment {
-            source: shader!("draw/cover", "draw/screen"),
-            entry: "paint",
-            switches: vec![
-                ("HAS_GLOW", map.halo.is_some()),
-                ("HAS_LINES", settings.line_strength > 0.0),
-                ("IS_BLENDED", is_blended),
-                ("IS_HEXAGONAL", is_hexagonal),
-            ],
-            formats: vec![target.format()],
-        };
+        let wanted = settings.shader(map, style, target.format());
+        if !self.passes.fragments.is_compiling(&wanted) {
+            self.last_shader = Some(wanted);
+        }
+        let Some(fragment) = self.last_shader.clone() else { return };
         let settings = self.passes.gpu.upload("screen", &[settings], wgpu::BufferUsages::UNIFORM);
         let resources = [
             settings.as_entire_binding(),
             TextureView(&map.colours),
-            TextureView(map.halo.as_ref().unwrap_or(&map.colours)),
+            TextureView(map.halo.as_ref().unwrap_or(&self.no_halo)),
             Sampler(&self.sampler),
         ];
         pass.set_scissor_rect(start[0], start[1], end[0] - start[0], end[1] - start[1]);
@@ -135,6 +152,25 @@ impl Painter {
 }
 
 impl ScreenUniforms {
+    /// The form of `screen.wgsl` that has just the features which these settings use.
+    fn shader(&self, map: &ColouredMap, style: GridStyle, format: wgpu::TextureFormat) -> Fragment {
+        let is_hexagonal = style.is_hexagonal && self.cell_pixels >= MIN_HEXAGON_PIXELS;
+        let is_blended = !is_hexagonal
+            && self.block_pixels.fract() != 0.0
+            && !UNBLENDED_PIXELS.contains(&self.block_pixels);
+        Fragment {
+            source: shader!("draw/cover", "draw/screen"),
+            entry: "paint",
+            switches: vec![
+                ("HAS_GLOW", map.halo.is_some()),
+                ("HAS_LINES", self.line_strength > 0.0),
+                ("IS_BLENDED", is_blended),
+                ("IS_HEXAGONAL", is_hexagonal),
+            ],
+            formats: vec![format],
+        }
+    }
+
     fn new(map: &ColouredMap, corner: [f64; 2], camera: &Camera, style: GridStyle) -> Self {
         let GridStyle { palette, has_lines, .. } = style;
         let cell_pixels = camera.cell_pixels();

@@ -1,13 +1,13 @@
 //! Helpers for render passes that run one fragment shader over a whole target.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::gpu::Gpu;
+use super::pipeline_cache::PipelineCache;
+use crate::gpu::{BoundsChecks, Gpu};
 use crate::render::palette::Rgb;
 
 /// A fragment shader and its settings. This is the key under which its pipeline is cached.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Fragment {
     pub source: &'static str,
     pub entry: &'static str,
@@ -23,15 +23,23 @@ pub(super) fn with_switches(source: &str, switches: &[(&str, bool)]) -> String {
     constants.collect::<String>() + source
 }
 
-/// Runs fragment shaders, compiling each on first use.
+/// Runs fragment shaders, and holds the pipelines of all the shaders that draw the cells.
 pub(super) struct RenderPasses {
     pub gpu: Arc<Gpu>,
-    pipelines: HashMap<Fragment, wgpu::RenderPipeline>,
+    pub fragments: PipelineCache<Fragment, wgpu::RenderPipeline>,
+    /// The forms of `contrast.wgsl`, by their source.
+    pub contrasts: PipelineCache<String, wgpu::ComputePipeline>,
 }
 
 impl RenderPasses {
     pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self { gpu, pipelines: HashMap::new() }
+        Self {
+            fragments: PipelineCache::new(gpu.clone(), compile),
+            contrasts: PipelineCache::new(gpu.clone(), |gpu, source| {
+                gpu.pipeline("contrast", source, BoundsChecks::On)
+            }),
+            gpu,
+        }
     }
 
     /// Runs `fragment` over the scissor rectangle of `pass`. `resources` are bound in order, from
@@ -43,7 +51,7 @@ impl RenderPasses {
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) {
         let (gpu, label) = (&self.gpu, fragment.entry);
-        let pipeline = self.pipelines.entry(fragment).or_insert_with_key(|new| compile(gpu, new));
+        let pipeline = self.fragments.get(fragment);
         pass.set_pipeline(pipeline);
         let bindings = gpu.bind(label, &pipeline.get_bind_group_layout(0), resources);
         pass.set_bind_group(0, &bindings, &[]);

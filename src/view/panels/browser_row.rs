@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{
-    Align, Button, Color32, FontId, Galley, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2,
+    Align, Button, Color32, FontId, Galley, Layout, Rect, RectAlign, RichText, Sense, Tooltip, Ui,
+    UiBuilder, vec2,
 };
 
 use super::previews::{self, Preview, Previews};
@@ -31,12 +32,18 @@ pub(super) fn show(
         (job.wrap.max_rows, job.wrap.break_anywhere) = (most, most == 1);
         ui.painter().layout_job(job)
     };
-    let detail = if item.is_a_file() { item.detail.clone() } else { sentence(&item.detail) };
+    // A file that has no comments shows its size and its rule, or else what is wrong with it.
+    let description = match previews.if_made(&item.origin) {
+        Some(preview) if item.description.is_empty() => sentence(&preview.caption),
+        _ => item.description.clone(),
+    };
+    let detail_lines = if may_grow && !item.is_a_file() { 2 } else { 1 };
     let texts = [
         Some(lines(&item.title, 14.0, plain, 1)),
-        (!detail.is_empty()).then(|| lines(&detail, 11.5, accent(ui).gamma_multiply(0.85), 1)),
+        (!item.detail.is_empty())
+            .then(|| lines(&item.detail, 11.5, accent(ui).gamma_multiply(0.85), detail_lines)),
         Some(lines(
-            &item.description,
+            &description,
             11.5,
             plain.lerp_to_gamma(weak, 0.6),
             if may_grow { 6 } else { 3 },
@@ -68,17 +75,20 @@ pub(super) fn show(
     }
 
     let is_clicked = response.clicked();
-    response.on_hover_ui(|ui| tooltip(ui, item, &detail, preview));
+    // Below the row, the tooltip would hide the next patterns.
+    let mut beside = Tooltip::for_enabled(&response);
+    beside.popup = beside.popup.align(RectAlign::LEFT_START).gap(14.0);
+    beside.show(|ui| tooltip(ui, item, preview));
     let pressed = is_hovered.then(|| buttons(ui, frame, item)).flatten();
     pressed.or(is_clicked.then(|| Input::Open(item.origin.clone())))
 }
 
-fn tooltip(ui: &mut Ui, item: &BrowserItem, detail: &str, preview: Option<&Preview>) {
+fn tooltip(ui: &mut Ui, item: &BrowserItem, preview: Option<&Preview>) {
     ui.set_max_width(340.0);
     ui.label(&item.title);
     let caption = preview.map(|preview| sentence(&preview.caption));
     let small =
-        [Some(detail), Some(&*item.description), item.credit.as_deref(), caption.as_deref()];
+        [Some(&*item.detail), Some(&*item.description), item.credit.as_deref(), caption.as_deref()];
     for text in small.into_iter().flatten().filter(|text| !text.is_empty()) {
         ui.label(RichText::new(text).small());
     }

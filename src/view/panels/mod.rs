@@ -28,6 +28,7 @@ use browser::BrowserPanel;
 use dialogs::Dialogs;
 use identity::IdentifyPanel;
 use overlay::Overlay;
+pub(super) use style::fonts;
 use toolbar::Toolbar;
 
 use super::link::EditorLink;

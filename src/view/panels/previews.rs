@@ -61,6 +61,10 @@ impl Previews {
         });
     }
 
+    pub fn if_made(&self, origin: &Origin) -> Option<&Preview> {
+        self.made.get(origin)
+    }
+
     /// The preview of `origin`, or `None` while it is being made.
     pub fn of(&mut self, ui: &Ui, origin: &Origin) -> Option<&Preview> {
         if !self.made.contains_key(origin) {

@@ -77,6 +77,14 @@ pub(super) fn install(context: &egui::Context, theme: Theme) {
     });
 }
 
+/// egui's fonts, with the monospaced one as a fallback, because it has arrows and other symbols that
+/// labels and comments use.
+pub(in crate::view) fn fonts() -> egui::FontDefinitions {
+    let mut fonts = egui::FontDefinitions::default();
+    fonts.families.entry(egui::FontFamily::Proportional).or_default().push("Hack".into());
+    fonts
+}
+
 pub(super) fn accent(ui: &Ui) -> Color32 {
     ui.visuals().selection.stroke.color
 }
