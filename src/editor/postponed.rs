@@ -5,16 +5,7 @@
 //! the same cells however long the undo takes.
 
 use super::command::Command;
-use super::document::Version;
-use super::workspace::Workspace;
-use crate::life::Rect;
-
-pub(super) struct Postponed {
-    commands: Vec<Command>,
-    /// The cells and the selection for which the commands were meant.
-    version: Version,
-    selection: Option<Rect>,
-}
+use super::workspace::{Postponed, Workspace};
 
 impl Workspace {
     /// Keeps `command` for later if it must wait, and returns whether it did.

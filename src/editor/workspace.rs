@@ -7,14 +7,13 @@ use num_bigint::BigUint;
 
 use super::canvas::Canvas;
 use super::clip::PasteMode;
-use super::command::Tool;
+use super::command::{Command, Tool};
 use super::dialog::Dialog;
-use super::document::Document;
+use super::document::{Document, Version};
 use super::editing::Shifted;
 use super::forecast::Forecaster;
 use super::identify::Identification;
 use super::outputs::Outputs;
-use super::postponed::Postponed;
 use super::probabilities::PendingProbability;
 use super::recovery::Recovery;
 use super::rule_form::RulePreview;
@@ -81,6 +80,14 @@ pub(super) struct CroppedFit {
     pub camera_moves: u64,
     pub generation: Generation,
     pub time: Instant,
+}
+
+/// Commands that wait for a replay of the history to end.
+pub(super) struct Postponed {
+    pub commands: Vec<Command>,
+    /// The cells and the selection for which the commands were meant.
+    pub version: Version,
+    pub selection: Option<Rect>,
 }
 
 /// The generation on the screen, and its counts.
