@@ -133,6 +133,21 @@ fn checkpoints_of_format_1_still_open_and_resume() {
 }
 
 #[test]
+fn noisy_checkpoints_and_patterns_go_on_with_the_same_random_bits() {
+    const DIGEST: &str = "0498042ece23c2372c94895ba78379dc";
+    let folder = Folder::new();
+    for file in ["noise.lwc", "noise.rle"] {
+        std::fs::copy(in_project("tests/format-5").join(file), folder.path(file)).unwrap();
+        assert_eq!(folder.report(&format!("{file} --to 150"))["digest"], DIGEST, "{file}");
+    }
+    let job = "--soup 0.4 --size 50x40 --seed 9 --synchrony 0.8 --noise 0.01 --average-from 50";
+    let resumed = folder.run(&format!("run {job} -n 150 --checkpoint noise.lwc --json"));
+    assert!(resumed.err.contains("going on from generation 100"), "{}", resumed.err);
+    assert_eq!(resumed.json()["digest"], DIGEST);
+    assert_eq!(resumed.json()["mean_density"], 0.301655);
+}
+
+#[test]
 fn statistics_of_release_1_resume() {
     let folder = Folder::new();
     for file in ["acorn.lwc", "acorn.csv"] {

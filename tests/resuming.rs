@@ -62,6 +62,14 @@ fn assert_sweep_resumes(file: impl AsRef<[u8]>, job: &str, rows: u64, what: &str
     assert_eq!(folder.text("a.csv"), fresh_sweep(job), "{what}");
 }
 
+#[test]
+fn a_stored_sweep_with_noise_and_time_averages_takes_more_seeds() {
+    let file = std::fs::read(in_project("tests/format-sweep-3/noise.csv")).unwrap();
+    let job =
+        "--soup 0.4 --seed 0..2 --size 20 --synchrony 0.8,1 --noise 0,0.01 -n 60 --average-from 30";
+    assert_sweep_resumes(file, job, 8, "more seeds");
+}
+
 #[track_caller]
 fn assert_sweep_is_refused(file: &str, job: &str, why: &str) {
     let folder = Folder::new();
