@@ -16,6 +16,7 @@ fn the_report_has_the_promised_keys() {
         "bbox": {"x": 15, "y": 10, "width": 3, "height": 3}, "digest": null, "engine": "cpu", "engines": ["cpu"], "adapter": null,
         "seconds": null, "updates_per_second": null, "outcome": {"kind": "running"}, "interrupted": false,
         "density": 5.0 / 600.0, "soup": null, "seed": null, "live": 5, "b0": null,
+        "synchrony": 1.0, "noise": 0.0, "mean_density": null,
     });
     assert_eq!(report, expected);
 }

@@ -117,6 +117,37 @@ fn mean_densities_are_those_of_an_independent_program() {
     }
 }
 
+/// Blok and Bergersen put the transition at 0.908, and the density of the frozen phase at 0.026.
+#[test]
+fn a_soup_freezes_only_above_the_critical_synchrony() {
+    let job =
+        "--soup 0.5 --seed 0..1 --size 128 --synchrony 0.89,0.925 -n 12000 --average-from 10000";
+    let report = Folder::new().run(&format!("sweep {job} --engine cpu --json")).json();
+    let [active, frozen] = [0, 1].map(|group| report["means"][group]["mean"].as_f64().unwrap());
+    assert!(active > 0.06 && (frozen - 0.026).abs() < 0.008, "{active} and {frozen}");
+}
+
+/// The manual's recipe for avalanches takes each lifetime from the start of the next cycle.
+#[test]
+fn the_cycle_after_a_flip_begins_where_a_plain_comparison_finds_it() {
+    let mut life = after(&Start::soup(0.5, 1).size(size(40, 40)), EngineKind::Auto, 0);
+    life.run_until(Until::Periodic, None).unwrap();
+    let mut random = fastrand::Rng::with_seed(0);
+    for _ in 0..40 {
+        life.flip(Point::new(random.i64(0..40), random.i64(0..40))).unwrap();
+        let (mut copy, mut seen) = (life.copy().unwrap(), std::collections::HashMap::new());
+        let since = loop {
+            let cells = copy.to_vec(size(40, 40).rect()).unwrap();
+            if let Some(first) = seen.insert(cells, copy.generation()) {
+                break first;
+            }
+            copy.step(1).unwrap();
+        };
+        let outcome = life.run_until(Until::Periodic, None).unwrap().unwrap();
+        assert_eq!(outcome.since, since, "{outcome:?}");
+    }
+}
+
 #[test]
 fn flips_are_independent_of_each_other() {
     const SIDE: usize = 1024;
@@ -171,7 +202,9 @@ fn files_and_checkpoints_carry_the_settings() {
                 assert_eq!(report[key], whole[key], "{key} of {start} after {job}");
             }
         }
-        folder.run(&format!("run {job} -n 99 --checkpoint a.lwc")).fails(2, &["another job"]);
+        let other =
+            job.replace("ony 0.8", "ony 0.7").replace("50%", "40%").replace("60,40", "70,30");
+        folder.run(&format!("run {other} -n 99 --checkpoint a.lwc")).fails(2, &["another job"]);
         std::fs::remove_file(folder.path("job.lwc")).unwrap();
     }
     assert!(folder.text("a.rle").contains("rule = R1,C2,S2-3,B3,P100,60,40"));
@@ -241,6 +274,7 @@ fn what_cannot_work_is_refused_with_the_reason() {
         ("run glider --synchrony 0.5 --until periodic -n 9", "no period"),
         ("run glider --size 9 --noise 0.5 --until still", "no period"),
         ("identify glider --synchrony 0.5", "no period"),
+        ("search --rule R1,C2,S2-3,B3,P100,90,10 --soups 1", "cannot have synchrony 0.9"),
         ("run --soup 0.5 --rule 345/2/4 --noise 0.1 -n 1", "two states"),
         ("run --soup 0.5 --rule Bosco --synchrony 0.1 -n 1", "a range of 1"),
         ("run glider --synchrony 1.5 -n 1", "from 0 to 1"),

@@ -26,12 +26,13 @@ fn the_title_names_the_pattern_and_the_settings() {
     folder.write("mine.rle", "x = 3, y = 1\n3o!");
     for (command, title) in [
         ("run acorn -n 9", "Acorn: B3/S23, infinite plane"),
-        ("run mine.rle --size 9 --noise 0.1 -n 9", "mine.rle: B3/S23, 9x9 torus, noise 0.1"),
+        ("run mine.rle --size 9 --noise 0.1 -n 9", "mine.rle: B3/S23, 9×9 torus, noise 0.1"),
         ("sweep acorn --size 20,30 -n 9", "Acorn: B3/S23, torus"),
-        ("sweep mine.rle --size 9 --noise 0,0.1 -n 9", "mine.rle: B3/S23, 9x9 torus"),
+        ("sweep --soup 0.07 --size 20,30 -n 9", "7% soups: B3/S23, torus"),
+        ("sweep mine.rle --size 9 --noise 0,0.1 -n 9", "mine.rle: B3/S23, 9×9 torus"),
         (
             "sweep --soup 0.1,0.2 --size 9 --synchrony 0.5 -n 9",
-            "Soups: B3/S23, 9x9 torus, synchrony 0.5",
+            "Soups: B3/S23, 9×9 torus, synchrony 0.5",
         ),
     ] {
         assert_eq!(texts(&plot(&folder, command))[0], title);
@@ -69,8 +70,19 @@ fn a_power_law_is_straight_on_logarithmic_axes_and_keeps_its_first_points() {
     assert!((points[3][0] - 2.0 * points[1][0] + points[0][0]).abs() < 0.3, "{:?}", &points[..4]);
     let extinct = plot(&folder, "run --soup 0 --size 9 -n 9 --log y");
     assert!(!extinct.contains("<polyline") && !extinct.contains("NaN"));
+    let noises = plot(&folder, "sweep --soup 0.5 --size 9 --noise 0,0.1,0.2 -n 9 --log x");
+    assert_eq!(texts(&noises)[1], "to generation 9; 1 point at 0 not shown");
     folder.run("run acorn -n 9 --log y").fails(2, &["--plot"]);
     folder.run("run acorn -n 9 --log z --plot p.svg").fails(2, &["x, y or xy"]);
+}
+
+#[test]
+fn curves_of_the_same_colour_have_different_markers() {
+    let svg = plot(&Folder::new(), "sweep --soup 0.3,0.4 --size 8..16 -n 1");
+    let first_colour = svg.lines().filter(|line| line.contains(r##"fill="#1868a0""##));
+    let shapes: Vec<_> = first_colour.map(|line| line.split(' ').next().unwrap()).collect();
+    // The first curve and the ninth have two points each, and then an entry each in the legend.
+    assert_eq!(shapes, ["<circle", "<circle", "<polygon", "<polygon", "<circle", "<polygon"]);
 }
 
 #[test]

@@ -154,10 +154,10 @@ fn the_file_of_another_sweep_is_left_alone() {
 fn the_plot_is_against_the_list_that_varies() {
     let folder = Folder::new();
     for (lists, words) in [
-        ("--soup 0.2,0.4 --size 8,9", ["Initial density", "Final density", "9x9"]),
+        ("--soup 0.2,0.4 --size 8,9", ["Initial density", "Final density", "9×9"]),
         (
             "--soup 0.4 --size 8..12:2 --mean since",
-            ["Side of the grid", "to stabilise", "soups of 0.4"],
+            ["Side of the grid", "to stabilise", "40% soups"],
         ),
         ("--soup 0.4 --size 8 --rule Life --rule HighLife", ["Rule", "B36/S23", "3 seeds"]),
     ] {

@@ -44,6 +44,7 @@ mod placing;
 mod pointer;
 mod postponed;
 mod probabilities;
+mod probability_edits;
 mod recovery;
 mod refresh;
 mod replay;

@@ -1,4 +1,4 @@
-//! The random bits of an asynchronous or noisy run. `docs/experiments.md` specifies them, and every
+//! The random bits of an asynchronous or noisy run. `docs/noise.md` specifies them, and every
 //! release must give the same ones.
 //!
 //! A cell has two states, so chance can do only one thing to it: leave it in the state that the rule

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::columns::{Columns, Measure, Measurements};
 use crate::life::{Sample, Series};
 use crate::numbers::grouped;
-use crate::render::plot::{Axis, Curve, DataPoint, Figure, LogAxes, Panel, shortened};
+use crate::render::plot::{
+    Axis, Curve, DataPoint, Figure, LogAxes, Panel, shortened, with_times_sign,
+};
 use crate::simulation::ResolvedStart;
 
 /// The series other than the population. Checkpoints store this, so the stored names must not
@@ -107,7 +109,8 @@ impl OtherSeries {
 pub(super) fn title(start: &ResolvedStart, file: Option<&Path>) -> String {
     let file_name = file.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
     let subject = start.subject().or(file_name).map(|subject| shortened(&subject, 36) + ": ");
-    let mut facts = vec![shortened(&start.rule.to_string(), 24), start.universe.describe()];
+    let mut facts =
+        vec![shortened(&start.rule.to_string(), 24), with_times_sign(&start.universe.describe())];
     facts.extend(start.rule.randomness().map(|randomness| randomness.describe()));
     subject.unwrap_or_default() + &facts.join(", ")
 }

@@ -99,6 +99,12 @@ impl SearchConfig {
 
 /// The rule as a table of 3×3 blocks, or an error if it cannot be searched.
 pub(super) fn searchable_table(rule: Rule) -> Result<&'static BlockTable> {
+    if let Some(randomness) = rule.randomness() {
+        return Err(Error::input(format!(
+            "a search runs each start until it repeats, so it cannot have {}",
+            randomness.describe()
+        )));
+    }
     table_of(rule).ok_or_else(|| {
         Error::input(format!(
             "a search needs a rule of two states and range 1, without B0, and {rule} is none"

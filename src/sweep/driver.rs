@@ -13,7 +13,7 @@ use super::resume::resume;
 use super::row::SweepRow;
 use super::run_list::RunList;
 use super::runner::SweepRunner;
-use super::small::HeadStart;
+use super::small::PartialRun;
 use super::table::SweepTable;
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
@@ -41,8 +41,8 @@ use crate::sharing::{Backlog, GpuThread};
 pub struct Sweep {
     batches: Receiver<Result<Vec<SweepRow>>>,
     /// The runner's small grids. This knows what became of the GPU.
-    backlog: Arc<Backlog<Vec<HeadStart>>>,
-    _gpu_thread: Option<GpuThread<Vec<HeadStart>>>,
+    backlog: Arc<Backlog<Vec<PartialRun>>>,
+    _gpu_thread: Option<GpuThread<Vec<PartialRun>>>,
     table: Option<SweepTable>,
     options: SweepOptions,
     plan: Arc<SweepPlan>,

@@ -6,8 +6,8 @@
 use super::means::GroupMean;
 use super::options::{Quantity, SweepOptions};
 use super::plan::SweepPlan;
-use crate::numbers::grouped;
-use crate::render::plot::{Axis, Curve, DataPoint, Figure, Panel, shortened};
+use crate::numbers::{count_with_noun, grouped};
+use crate::render::plot::{Axis, Curve, DataPoint, Figure, Panel, shortened, with_times_sign};
 
 /// What a sweep has a list of, apart from the seeds.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +27,10 @@ impl Parameter {
         match self {
             Self::Synchrony => format!("synchrony {}", group.synchrony),
             Self::Noise => format!("noise {}", group.noise),
-            Self::Soup => group.soup.map_or(String::new(), |soup| format!("soups of {soup}")),
-            Self::Size => group.size(),
+            Self::Soup => group
+                .soup
+                .map_or(String::new(), |soup| format!("{}% soups", (soup * 1e14).round() / 1e12)),
+            Self::Size => with_times_sign(&group.size()),
             Self::Rule => short_name(&group.rule),
         }
     }
@@ -38,8 +40,7 @@ impl Parameter {
         match self {
             Self::Synchrony => group.synchrony == 1.0,
             Self::Noise => group.noise == 0.0,
-            Self::Soup => group.soup.is_none(),
-            Self::Size | Self::Rule => false,
+            Self::Soup | Self::Size | Self::Rule => false,
         }
     }
 }
@@ -90,9 +91,14 @@ pub(super) fn figure(
     for curve in &mut curves {
         curve.points.sort_by(|a, b| a.x.total_cmp(&b.x));
     }
+    let mut subtitle = method(groups, options, plan);
+    let points = curves.iter().flat_map(|curve| &curve.points);
+    if let hidden @ 1.. = points.filter(|point| !options.log_axes.can_show(point)).count() {
+        subtitle += &format!("; {} at 0 not shown", count_with_noun(hidden as u64, "point"));
+    }
     Figure {
         title: title(groups, &varying, options, plan),
-        subtitle: method(groups, options, plan),
+        subtitle,
         x,
         panels: vec![Panel { y: Axis::named(quantity.title()), curves }],
         log: options.log_axes,
@@ -112,7 +118,10 @@ fn title(
     for parameter in Parameter::ALL.into_iter().rev() {
         let is_worth_naming = !varying.contains(&parameter) && !parameter.is_default(group);
         match parameter {
-            Parameter::Size if is_worth_naming => shared.push(universe.describe()),
+            Parameter::Size if is_worth_naming => {
+                shared.push(with_times_sign(&universe.describe()))
+            }
+            Parameter::Soup => {}
             Parameter::Size => shared.push(universe.topology().to_string()),
             _ if is_worth_naming => shared.push(parameter.describe(group)),
             _ => {}
@@ -120,7 +129,8 @@ fn title(
     }
     let subject = match &options.pattern {
         Some(pattern) => pattern.name.as_deref().map(|name| shortened(name, 36)),
-        None => varying.contains(&Parameter::Soup).then(|| "Soups".into()),
+        None if varying.contains(&Parameter::Soup) => Some("Soups".into()),
+        None => Some(Parameter::Soup.describe(group)),
     };
     subject.map_or(String::new(), |subject| subject + ": ") + &shared.join(", ")
 }

@@ -17,7 +17,7 @@ use super::options::SweepOptions;
 use super::plan::SweepPlan;
 use super::row::SweepRow;
 use super::run_list::RunList;
-use super::small::{GpuFeeder, HeadStart, SmallRuns};
+use super::small::{GpuFeeder, PartialRun, SmallRuns};
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::platform::cancel::Canceller;
@@ -46,9 +46,9 @@ pub(super) struct SweepRunner {
     pool: rayon::ThreadPool,
     small: SmallRuns,
     /// The small grids that are next.
-    pub backlog: Arc<Backlog<Vec<HeadStart>>>,
+    pub backlog: Arc<Backlog<Vec<PartialRun>>>,
     canceller: Canceller,
-    pub gpu_thread: Option<GpuThread<Vec<HeadStart>>>,
+    pub gpu_thread: Option<GpuThread<Vec<PartialRun>>>,
 }
 
 impl SweepRunner {
@@ -160,19 +160,19 @@ impl SweepRunner {
     }
 
     /// Finishes some small grids, from where the GPU left them or else from their starts.
-    fn run_small(&self, job: Job<Vec<HeadStart>>) -> Result<(u64, Results)> {
-        let (runs, head_starts) = match job {
+    fn run_small(&self, job: Job<Vec<PartialRun>>) -> Result<(u64, Results)> {
+        let (runs, partial_runs) = match job {
             Job::Finish(runs, output) if self.backlog.accept_output() => (runs, output),
             Job::Finish(runs, _) | Job::Whole(runs) => (runs, Vec::new()),
         };
         // The GPU's output ends with the last of the runs.
         let count = (runs.end - runs.start) as usize;
-        let mut starts: Vec<_> = head_starts.into_iter().rev().map(Some).collect();
+        let mut starts: Vec<_> = partial_runs.into_iter().rev().map(Some).collect();
         starts.resize_with(count, || None);
         starts.reverse();
 
         let stepper = self.small.listed_stepper(runs.start)?;
-        let finish = |(index, start): (usize, Option<HeadStart>)| {
+        let finish = |(index, start): (usize, Option<PartialRun>)| {
             let run = runs.start + index as u64;
             let start = start.map_or_else(|| self.small.start(&stepper, run), Ok)?;
             Ok(self.small.finish(&stepper, run, start, &self.backlog.meter))

@@ -16,8 +16,8 @@ pub(in crate::cli) struct LimitArgs {
     /// Advance to generation G
     #[arg(long, value_name = "G", value_parser = parse_big_count, allow_negative_numbers = true)]
     to: Option<BigUint>,
-    /// still (empty or unchanging), periodic (also any cycle or spaceship) or settled (also a
-    /// periodic population); -n or --to is then an upper limit
+    /// still (empty or unchanging), periodic (also any cycle or spaceship) or settled (also
+    /// objects that will never meet); -n or --to is then an upper limit
     #[arg(long, value_name = "CONDITION")]
     pub until: Option<Until>,
 }

@@ -68,7 +68,7 @@ pub(super) struct Args {
     /// Make the plot's axes logarithmic: x, y or xy
     #[arg(long, value_name = "AXES", requires = "plot", help_heading = "Saving")]
     log: Option<LogAxes>,
-    /// What they hold, of population, births and deaths (since the generation before), density and bbox [default: population]
+    /// What they hold, of population, live, births and deaths (since the generation before), density and bbox [default: population]
     #[arg(long, value_name = "A,B,…", value_delimiter = ',', help_heading = "Saving")]
     columns: Vec<Measure>,
     /// The generations between rows, points and frames, counted from the first [default: 1]

@@ -28,7 +28,7 @@ A list is values between commas, or ranges such as 0..9 and 0.05..0.95:0.05, wit
 
 Examples:
   lifewarp sweep --soup 0.1..0.9:0.1 --seed 0..19 --size 64 -n 2000 --plot ash.svg
-  lifewarp sweep --soup 0.5 --seed 0..3 --size 64 --synchrony 0.5..1:0.05 -n 2000 --average-from 1000 --plot phases.png
+  lifewarp sweep --soup 0.5 --size 64 --synchrony 0.5..1:0.1 -n 900 --average-from 500
   lifewarp sweep --soup 0.5 --size 64 --rule B3/S23..B368/S238 -n 500
   lifewarp sweep acorn --rule Life --rule HighLife --size 32,64 -n 500 --csv rows.csv")]
 pub(super) struct Args {

@@ -25,6 +25,7 @@ mod names;
 mod neighbourhood;
 mod parse;
 mod print;
+mod random_rule;
 mod randomness;
 mod range;
 mod rule_pair;

@@ -13,7 +13,7 @@ use super::hensel;
 use super::larger::LargerThanLife;
 use super::marks::HistoryStates;
 use super::names::notation_of;
-use super::randomness::split_lifeviewer_suffix;
+use super::random_rule::split_lifeviewer_suffix;
 use crate::error::{Error, Result, quoted};
 
 /// Splits `B3/S23:T30,20` into the rule and its grid suffix, if it has one.

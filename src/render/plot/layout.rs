@@ -2,22 +2,12 @@
 //!
 //! A legend stands to the right of its panel, where it hides no data.
 
+use super::curve_style::CurveStyle;
+use super::figure::{Curve, DataPoint, Figure, Panel};
 use super::page::{Anchor, INK, Page, Place, Shape, Text};
 use super::scale::{Scale, Tick};
-use super::{Curve, DataPoint, Figure, Panel};
 use crate::render::palette::Rgb;
 
-/// The colours of the curves, chosen to stay distinct for colour-blind readers.
-const COLOURS: [Rgb; 8] = [
-    [24, 104, 160],
-    [213, 94, 0],
-    [0, 158, 115],
-    [204, 121, 167],
-    [230, 159, 0],
-    [90, 90, 90],
-    [86, 180, 233],
-    [110, 50, 130],
-];
 const GRID_COLOUR: Rgb = [229, 231, 234];
 
 const PAGE_WIDTH: f32 = 960.0;
@@ -30,8 +20,8 @@ const TICK_LENGTH: f32 = 7.0;
 const LEGEND_LINE_HEIGHT: f32 = 24.0;
 /// The room for the stroke before each name in a legend.
 const LEGEND_KEY_WIDTH: f32 = 48.0;
-/// A longer curve is only a line, with no dot on each point.
-const MAX_DOTS: usize = 60;
+/// A longer curve is only a line, with no marker on each point.
+const MAX_MARKERS: usize = 60;
 
 /// An estimate that is wide enough in the usual fonts. Whoever opens an SVG chooses its font.
 fn text_width(words: &str, size: f32) -> f32 {
@@ -67,13 +57,8 @@ impl Figure {
         !self.x.categories.is_empty()
     }
 
-    /// Whether `point` has a place on the axes.
-    fn shows(&self, point: &DataPoint) -> bool {
-        (point.x > 0.0 || !self.log.x) && (point.y > 0.0 || !self.log.y)
-    }
-
     fn shown_points<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = &'a DataPoint> {
-        panel.curves.iter().flat_map(|curve| &curve.points).filter(|point| self.shows(point))
+        panel.curves.iter().flat_map(|curve| &curve.points).filter(|point| self.log.can_show(point))
     }
 
     fn x_scale(&self) -> Scale {
@@ -85,7 +70,7 @@ impl Figure {
         Scale::fitting(
             points.map(|point| point.x),
             self.log.x,
-            curves.any(|curve| self.has_dots(curve)),
+            curves.any(|curve| self.has_markers(curve)),
         )
     }
 
@@ -98,9 +83,9 @@ impl Figure {
         Scale::fitting(values.filter(|&value| value > 0.0 || !self.log.y), self.log.y, true)
     }
 
-    fn has_dots(&self, curve: &Curve) -> bool {
+    fn has_markers(&self, curve: &Curve) -> bool {
         let has_bars = curve.points.iter().any(|point| point.error.is_some());
-        curve.points.len() <= MAX_DOTS || has_bars || self.has_categories()
+        curve.points.len() <= MAX_MARKERS || has_bars || self.has_categories()
     }
 
     /// As many ticks as have room along an x axis of this `length`, and whether their labels must be
@@ -146,10 +131,11 @@ pub(super) fn lay_out(figure: &Figure) -> Page {
         page.add_axes(&frame, &x_ticks, &y_ticks[index]);
         let name_at = [MARGIN + 0.8 * AXIS_NAME_SIZE, top.midpoint(bottom)];
         page.add_upright(Text::new(&panel.y.name, name_at, Anchor::Middle, AXIS_NAME_SIZE));
-        for (curve, &colour) in panel.curves.iter().zip(COLOURS.iter().cycle()) {
-            page.add_curve(figure, &frame, curve, colour);
+        for (index, curve) in panel.curves.iter().enumerate() {
+            page.add_curve(figure, &frame, curve, CurveStyle::of(index));
         }
-        page.add_legend(&frame, &legends[index]);
+        let has_markers = panel.curves.iter().any(|curve| figure.has_markers(curve));
+        page.add_legend(&frame, &legends[index], has_markers);
         top = bottom + PANEL_GAP;
     }
 
@@ -179,13 +165,13 @@ pub(super) fn lay_out(figure: &Figure) -> Page {
     page
 }
 
-/// The lines of a panel's legend, each with its curve's colour. A single curve needs none.
-fn legend(panel: &Panel, panel_height: f32) -> Vec<(String, Option<Rgb>)> {
+/// The lines of a panel's legend, each with its curve's style. A single curve needs none.
+fn legend(panel: &Panel, panel_height: f32) -> Vec<(String, Option<CurveStyle>)> {
     let (count, room) = (panel.curves.len(), (panel_height / LEGEND_LINE_HEIGHT) as usize);
     let named = if count > room { room - 1 } else { count };
-    let curves = panel.curves.iter().zip(COLOURS.iter().cycle()).take(named).filter(|_| count > 1);
+    let curves = panel.curves.iter().enumerate().take(named).filter(|_| count > 1);
     let mut lines: Vec<_> =
-        curves.map(|(curve, &colour)| (curve.name.clone(), Some(colour))).collect();
+        curves.map(|(index, curve)| (curve.name.clone(), Some(CurveStyle::of(index)))).collect();
     if named < count {
         lines.push((format!("and {} more", count - named), None));
     }
@@ -262,16 +248,17 @@ impl Page {
         self.add_line(&corners, INK, 1.0);
     }
 
-    fn add_curve(&mut self, figure: &Figure, frame: &Frame<'_>, curve: &Curve, colour: Rgb) {
+    fn add_curve(&mut self, figure: &Figure, frame: &Frame<'_>, curve: &Curve, style: CurveStyle) {
+        let colour = style.colour;
         let place = |point: &DataPoint| [frame.across(point.x), frame.down(point.y)];
         let width = if curve.points.len() > 2000 { 1.2 } else { 2.0 };
         // The line has a gap wherever a point cannot be shown.
-        for stretch in curve.points.split(|point| !figure.shows(point)) {
+        for stretch in curve.points.split(|point| !figure.log.can_show(point)) {
             if stretch.len() > 1 && !figure.has_categories() {
                 let points = stretch.iter().map(place).collect();
                 self.shapes.push(Shape::Line { points, colour, width, is_data: true });
             }
-            if stretch.len() > 1 && !figure.has_dots(curve) {
+            if stretch.len() > 1 && !figure.has_markers(curve) {
                 continue;
             }
             for point in stretch {
@@ -282,16 +269,23 @@ impl Page {
                     ends.iter()
                         .for_each(|&y| self.add_line(&[[x - 4.5, y], [x + 4.5, y]], colour, 1.2));
                 }
-                self.shapes.push(Shape::Dot { centre, radius: 3.5, colour });
+                self.shapes.push(style.marker(centre));
             }
         }
     }
 
-    fn add_legend(&mut self, frame: &Frame<'_>, lines: &[(String, Option<Rgb>)]) {
-        for (index, (name, colour)) in lines.iter().enumerate() {
+    fn add_legend(
+        &mut self,
+        frame: &Frame<'_>,
+        lines: &[(String, Option<CurveStyle>)],
+        has_markers: bool,
+    ) {
+        for (index, (name, style)) in lines.iter().enumerate() {
             let (x, y) = (frame.right, frame.top + (index as f32 + 0.5) * LEGEND_LINE_HEIGHT);
-            if let Some(colour) = *colour {
-                self.add_line(&[[x + 16.0, y], [x + LEGEND_KEY_WIDTH - 8.0, y]], colour, 3.0);
+            if let Some(style) = style {
+                let (start, end) = (x + 16.0, x + LEGEND_KEY_WIDTH - 8.0);
+                self.add_line(&[[start, y], [end, y]], style.colour, 2.0);
+                self.shapes.extend(has_markers.then(|| style.marker([start.midpoint(end), y])));
             }
             let at = [x + LEGEND_KEY_WIDTH, y + 0.35 * LABEL_SIZE];
             self.add(Text::new(name, at, Anchor::Start, LABEL_SIZE));

@@ -6,83 +6,22 @@
 //! 2. `layout` places the lines, dots and text on a [`page::Page`].
 //! 3. The page is written as SVG, or painted by `raster` for a PNG. Both show the same shapes.
 
+mod curve_style;
+mod figure;
 mod layout;
 mod page;
 mod raster;
 mod scale;
 
 use std::path::Path;
-use std::str::FromStr;
+
+pub use figure::LogAxes;
+pub(crate) use figure::{Axis, Curve, DataPoint, Figure, Panel};
 
 use super::write_png;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::platform::destination::is_stream;
 use crate::platform::files::write_atomically;
-
-/// Which axes of a plot are logarithmic. It parses from `x`, `y` or `xy`.
-///
-/// Such an axis has no place for 0, so points there are left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LogAxes {
-    /// The horizontal axis.
-    pub x: bool,
-    /// The vertical axis.
-    pub y: bool,
-}
-
-impl FromStr for LogAxes {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().replace([',', ' '], "").as_str() {
-            "x" => Ok(Self { x: true, y: false }),
-            "y" => Ok(Self { x: false, y: true }),
-            "xy" | "yx" | "both" => Ok(Self { x: true, y: true }),
-            _ => Err(Error::input(format!("{} names no axes: choose x, y or xy", quoted(text)))),
-        }
-    }
-}
-
-/// Panels one above another, which share a title and their x axis.
-pub(crate) struct Figure {
-    pub title: String,
-    /// A smaller line below the title. It may be empty.
-    pub subtitle: String,
-    pub x: Axis,
-    pub panels: Vec<Panel>,
-    pub log: LogAxes,
-}
-
-pub(crate) struct Axis {
-    pub name: String,
-    /// If the values are not numbers, the labels of the positions 1, 2 and so on. Otherwise empty.
-    pub categories: Vec<String>,
-}
-
-impl Axis {
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), categories: Vec::new() }
-    }
-}
-
-pub(crate) struct Panel {
-    pub y: Axis,
-    pub curves: Vec<Curve>,
-}
-
-/// The points that share a colour and an entry in the legend, in order of x.
-pub(crate) struct Curve {
-    pub name: String,
-    pub points: Vec<DataPoint>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct DataPoint {
-    pub x: f64,
-    pub y: f64,
-    /// Half the height of the point's error bar, if it has one.
-    pub error: Option<f64>,
-}
 
 impl Figure {
     /// Saves a PNG if `path` ends in `.png`, and otherwise an SVG.
@@ -110,6 +49,16 @@ pub(crate) fn check_path(path: &Path) -> Result<()> {
         "a plot is an SVG or a PNG file: end {} in .svg or .png",
         path.display()
     )))
+}
+
+/// A grid's size or description as it is set in print, with a multiplication sign: `64×64 torus`.
+pub(crate) fn with_times_sign(grid: &str) -> String {
+    match grid.split_once('x') {
+        Some((width, rest)) if width.ends_with(|last: char| last.is_ascii_digit()) => {
+            format!("{width}×{rest}")
+        }
+        _ => grid.to_owned(),
+    }
 }
 
 /// Cuts `text` down to `most` characters and an ellipsis, for a title.

@@ -31,6 +31,11 @@ pub(super) enum Shape {
         radius: f32,
         colour: Rgb,
     },
+    /// A filled convex polygon, whose corners go clockwise.
+    Polygon {
+        corners: Vec<Place>,
+        colour: Rgb,
+    },
     Text(Text),
 }
 
@@ -69,10 +74,8 @@ impl Page {
         for shape in &self.shapes {
             match shape {
                 Shape::Line { points, colour, width, is_data } => {
-                    let points: Vec<_> =
-                        points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
                     let start = if *is_data { r#"polyline points=""# } else { r#"path d="M"# };
-                    let (points, colour) = (points.join(" "), hex(*colour));
+                    let (points, colour) = (listed(points), hex(*colour));
                     writeln!(
                         out,
                         r#"<{start}{points}" fill="none" stroke="{colour}" stroke-width="{width}"/>"#
@@ -85,6 +88,12 @@ impl Page {
                         r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"/>"#
                     )?;
                 }
+                Shape::Polygon { corners, colour } => writeln!(
+                    out,
+                    r#"<polygon points="{}" fill="{}"/>"#,
+                    listed(corners),
+                    hex(*colour)
+                )?,
                 Shape::Text(text) => text.write_svg(out)?,
             }
         }
@@ -112,6 +121,10 @@ impl Text {
         }
         writeln!(out, "</text>")
     }
+}
+
+fn listed(points: &[Place]) -> String {
+    points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
 }
 
 fn hex([red, green, blue]: Rgb) -> String {

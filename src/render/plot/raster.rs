@@ -38,6 +38,10 @@ pub(super) fn paint(page: &Page) -> Result<Raster> {
                 raster.cover_segment(centre, centre, radius);
                 raster.finish_shape(colour);
             }
+            Shape::Polygon { corners, colour } => {
+                raster.cover_polygon(corners);
+                raster.finish_shape(*colour);
+            }
             Shape::Text(text) => {
                 raster.cover_text(text)?;
                 raster.finish_shape(INK);
@@ -82,6 +86,28 @@ impl Raster {
                 let [dx, dy] =
                     [0, 1].map(|axis| offset[axis] - nearest.clamp(0.0, 1.0) * along[axis]);
                 self.cover([x, y], reach - (dx * dx + dy * dy).sqrt());
+            }
+        }
+    }
+
+    /// Covers a convex polygon whose corners go clockwise.
+    fn cover_polygon(&mut self, corners: &[Place]) {
+        let corners: Vec<Place> = corners.iter().map(|corner| corner.map(|at| at * ZOOM)).collect();
+        let span = |axis: usize| {
+            let positions = corners.iter().map(|corner| corner[axis] as i32);
+            positions.clone().min().unwrap_or(0) - 1..=positions.max().unwrap_or(0) + 1
+        };
+        for y in span(1) {
+            for x in span(0) {
+                // How far the pixel's middle lies inside the nearest side.
+                let mut depth = f32::INFINITY;
+                for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                    let side = [to[0] - from[0], to[1] - from[1]];
+                    let offset = [x as f32 + 0.5 - from[0], y as f32 + 0.5 - from[1]];
+                    let cross_product = side[0] * offset[1] - side[1] * offset[0];
+                    depth = depth.min(cross_product / side[0].hypot(side[1]));
+                }
+                self.cover([x, y], depth + 0.5);
             }
         }
     }

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use super::cycle::STRIDE;
 use super::gpu::{GridKernel, MAX_STRIDES};
 use super::grid::{GridStepper, SmallGrid};
-use super::runs::{HeadStart, SmallRuns};
+use super::runs::{PartialRun, SmallRuns};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::sharing::{Backlog, BatchDevice};
@@ -35,7 +35,7 @@ pub(in crate::sweep) struct GpuFeeder {
 struct Batch {
     runs: Range<u64>,
     stepper: GridStepper,
-    grids: Vec<HeadStart>,
+    grids: Vec<PartialRun>,
     /// For each grid that is still on the GPU, its cells after the latest dispatch whose number was
     /// a power of two.
     marks: Vec<Option<SmallGrid>>,
@@ -50,7 +50,7 @@ impl GpuFeeder {
         Ok(Self { kernel, small, pool, batch: None })
     }
 
-    fn borrow(&self, backlog: &Backlog<Vec<HeadStart>>) -> Result<Option<Batch>> {
+    fn borrow(&self, backlog: &Backlog<Vec<PartialRun>>) -> Result<Option<Batch>> {
         let small = &self.small;
         let most = |first| {
             let size = small.plan.block_of(first).setup.universe.size();
@@ -85,7 +85,7 @@ impl Batch {
 
         self.generation += (strides - 1) * STRIDE;
         self.dispatches += 1;
-        for (HeadStart { ahead, .. }, mark) in self.grids.iter().zip(&mut self.marks) {
+        for (PartialRun { ahead, .. }, mark) in self.grids.iter().zip(&mut self.marks) {
             let Some(marked) = mark else { continue };
             if ahead.generation < self.generation || self.stepper.are_equal(&ahead.grid, marked) {
                 *mark = None;
@@ -98,9 +98,9 @@ impl Batch {
 }
 
 impl BatchDevice for GpuFeeder {
-    type Output = Vec<HeadStart>;
+    type Output = Vec<PartialRun>;
 
-    fn advance(&mut self, backlog: &Backlog<Vec<HeadStart>>) -> Result<u64> {
+    fn advance(&mut self, backlog: &Backlog<Vec<PartialRun>>) -> Result<u64> {
         let Some(mut batch) = self.batch.take() else {
             self.batch = self.borrow(backlog)?;
             return Ok(0);

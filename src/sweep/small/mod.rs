@@ -16,4 +16,4 @@ mod runs;
 pub(super) use feeder::GpuFeeder;
 #[cfg(test)]
 pub(crate) use gpu::grid_batch_source;
-pub(super) use runs::{HeadStart, SmallRuns};
+pub(super) use runs::{PartialRun, SmallRuns};

@@ -16,7 +16,7 @@ use crate::sweep::plan::SweepPlan;
 use crate::sweep::row::SweepRow;
 
 /// A run's grid at generation 0, and as far as a GPU has taken it.
-pub(in crate::sweep) struct HeadStart {
+pub(in crate::sweep) struct PartialRun {
     pub(super) origin: SmallGrid,
     pub(super) ahead: Snapshot,
 }
@@ -79,14 +79,14 @@ impl SmallRuns {
         Ok(seconds)
     }
 
-    /// A run's grid, with no head start yet.
-    pub fn start(&self, stepper: &GridStepper, run: u64) -> Result<HeadStart> {
+    /// A run that is still at generation 0.
+    pub fn start(&self, stepper: &GridStepper, run: u64) -> Result<PartialRun> {
         let setup = self.plan.start_of(run).resolve()?;
         let origin = stepper.grid_of(&match setup.cells {
             InitialCells::Soup { soup, rect } => soup.cells(rect),
             _ => Simulation::from_resolved(setup, &EngineKind::Cpu.into())?.cells()?,
         });
-        Ok(HeadStart { ahead: Snapshot { grid: origin.clone(), generation: 0 }, origin })
+        Ok(PartialRun { ahead: Snapshot { grid: origin.clone(), generation: 0 }, origin })
     }
 
     /// Finishes a run on the CPU, at the generation at which an ordinary engine would end it.
@@ -95,10 +95,10 @@ impl SmallRuns {
         &self,
         stepper: &GridStepper,
         run: u64,
-        start: HeadStart,
+        start: PartialRun,
         meter: &WorkMeter,
     ) -> Option<SweepRow> {
-        let (limit, HeadStart { origin, ahead }) = (self.last_generation(), start);
+        let (limit, PartialRun { origin, ahead }) = (self.last_generation(), start);
         let longest_period = match (self.until, self.limit) {
             (None, _) => 0,
             (Some(Until::Still), Some(_)) => 1,
