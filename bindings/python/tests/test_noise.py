@@ -80,7 +80,7 @@ def test_a_sweep_takes_a_range_of_rules_and_plots_a_png(tmp_path: Path) -> None:
     ("smaller", "result", "published", "tolerance", "plot"),
     [
         ("SEEDS, GENERATIONS = 2, 30_000", "critical", 0.908, 0.01, "synchrony.png"),
-        ("SIDE, FLIPS = 64, 2_000", "exponent", 1.38, 0.15, "avalanches.png"),
+        ("SIDE, FLIPS = 128, 1_500", "exponent", 1.38, 0.15, "avalanches.png"),
     ],
 )
 def test_the_manual_reproduces_a_paper(
