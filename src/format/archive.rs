@@ -3,7 +3,6 @@
 //! ignored.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use zip::ZipArchive;
 use super::rules::{MAX_FILE_BYTES, RuleFile, is_rule_file};
 use super::scanner::whole_text;
 use crate::error::{Error, Result, printable, quoted};
+use crate::platform::os::{self, InputFile};
 
 /// The first bytes of an archive with files, and of an empty one.
 pub(super) const MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
@@ -53,7 +53,7 @@ pub(super) fn path_of(archive: &Path, name: &str) -> PathBuf {
 
 /// Splits a path such as `all.zip/guns/p46.rle` into the archive and the name within it.
 pub(super) fn containing(path: &Path) -> Option<(&Path, String)> {
-    let is_archive = |path: &&Path| ends_in(&path.to_string_lossy(), &["zip"]) && path.is_file();
+    let is_archive = |path: &&Path| ends_in(&path.to_string_lossy(), &["zip"]) && os::is_file(path);
     let archive = path.ancestors().skip(1).find(is_archive)?;
     let parts = path.strip_prefix(archive).ok()?.iter().map(|part| part.to_string_lossy());
     Some((archive, parts.collect::<Vec<_>>().join("/")))
@@ -101,15 +101,15 @@ pub(super) struct Archive<R> {
 }
 
 /// An archive on disk, of which only the entries that are asked for are read.
-pub(super) type ArchiveFile = Archive<BufReader<File>>;
+pub(super) type ArchiveFile = Archive<BufReader<InputFile>>;
 
 impl ArchiveFile {
     pub fn open(path: &Path) -> Result<Self> {
         let name = printable(&path.to_string_lossy());
-        if !path.is_file() || !ends_in(&name, &["zip"]) {
+        if !os::is_file(path) || !ends_in(&name, &["zip"]) {
             return Err(Error::input(format!("{name} is neither a folder nor a .zip file")));
         }
-        Self::new(BufReader::new(File::open(path).map_err(Error::reading(path))?), name)
+        Self::new(BufReader::new(os::open(path).map_err(Error::reading(path))?), name)
     }
 }
 

@@ -14,6 +14,7 @@ use super::query::Query;
 use super::reader::Heading;
 use super::saving::Format;
 use crate::error::{Error, Result, printable};
+use crate::platform::os;
 
 /// Limits on searching a folder: the patterns found, the entries visited, and the depth.
 const MAX_FILES: usize = 100_000;
@@ -141,7 +142,7 @@ pub(crate) fn list(
         count += usize::from(file.is_some());
         if count > MAX_FILES { ControlFlow::Break(()) } else { found(file) }
     };
-    if !root.metadata().map_err(Error::reading(root))?.is_dir() {
+    if os::is_file(root) || !root.metadata().map_err(Error::reading(root))?.is_dir() {
         let archive = ArchiveFile::open(root)?;
         return Ok(list_archive(archive, root, root, &mut found).is_continue());
     }

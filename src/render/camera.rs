@@ -232,6 +232,7 @@ impl Camera {
     /// Jumps to the view that has `cell` in its middle.
     #[cfg(target_family = "wasm")]
     pub fn look_at(&mut self, cell: Point, cell_pixels: f64) {
+        self.moves += 1;
         self.aim(Rect::cell(cell), self.limited_zoom(cell_pixels));
         self.goal = self.limited(self.goal);
         self.arrive();

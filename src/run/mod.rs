@@ -25,8 +25,6 @@ mod files;
 mod frames;
 mod options;
 mod player;
-#[cfg(target_family = "wasm")]
-mod playing;
 mod population_history;
 mod population_limit;
 mod records;
@@ -59,6 +57,7 @@ use crate::generation::Generation;
 use crate::platform::cancel::Canceller;
 use crate::platform::clock::Instant;
 use crate::platform::lock::FileLock;
+use crate::platform::os;
 use crate::render::PictureOptions;
 use crate::simulation::stop::{Goal, Stop, StopDriver};
 use crate::simulation::{Simulation, Until};
@@ -159,9 +158,10 @@ impl Run {
     /// Records the current generation, and then steps toward `target` for about `slice`. It does
     /// not update `state`, because a [`Player`] can continue after a stop or an error.
     fn work(&mut self, target: Generation, slice: Duration) -> Result<Option<Stop>> {
-        #[cfg(target_family = "wasm")]
-        if !crate::platform::os::HAS_EXTRAS {
-            return self.play_toward(target, slice);
+        // A viewer in a web page has no records or stop conditions, and need not download them.
+        if !os::HAS_EXTRAS {
+            self.simulation.forget_populations_before(u64::MAX);
+            return self.advance_unwatched(target, self.limit.clone(), slice);
         }
         let mut next_pause = self.visit()?;
         if let Some(population_limit) = &mut self.population_limit {
@@ -179,8 +179,6 @@ impl Run {
             return Err(Error::input("stop conditions are not watched past generation 2^64 - 1"));
         }
         self.simulation.forget_populations_before(self.records.population_due());
-        let far_limit = self.far_limit();
-        let target = far_limit.as_ref().map_or(&target, |limit| limit.min(&target));
         // The stop driver counts in `u64`. Go past that directly, once nothing needs a generation
         // on the way.
         let needs_no_pause = next_pause == u64::MAX
@@ -191,11 +189,22 @@ impl Run {
             let target = target.saturated().min(next_pause);
             return self.stop_driver.advance(&mut self.simulation, target, slice);
         }
+        self.advance_unwatched(target, self.far_limit(), slice)
+    }
+
+    /// Steps toward `target`, or `limit` if that is sooner, without the stop driver.
+    fn advance_unwatched(
+        &mut self,
+        target: Generation,
+        limit: Option<Generation>,
+        slice: Duration,
+    ) -> Result<Option<Stop>> {
         let now = self.simulation.now();
+        let target = limit.as_ref().map_or(&target, |limit| limit.min(&target));
         if now < *target {
             self.simulation.advance(target.clone(), slice)?;
         }
-        Ok((far_limit == Some(now)).then_some(Stop::Limit))
+        Ok((limit == Some(now)).then_some(Stop::Limit))
     }
 
     /// Verifies, records and checkpoints the current generation, as far as each is due. Returns the

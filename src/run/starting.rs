@@ -41,6 +41,29 @@ impl Run {
         Self::begin(start, None, options, &Cluster::default(), true)
     }
 
+    /// A run that only steps `simulation`: it has no end, no files and no checks.
+    pub(crate) fn plain(simulation: Simulation) -> Self {
+        let (now, canceller) = (simulation.generation(), Canceller::default());
+        Self {
+            simulation,
+            stop_driver: StopDriver::new(Goal::new(None, None, true), canceller.clone()),
+            limit: None,
+            population_limit: None,
+            verifier: None,
+            records: Records::default(),
+            checkpoints: None,
+            stills: Vec::new(),
+            locks: Vec::new(),
+            picture: Default::default(),
+            canceller,
+            notices: Vec::new(),
+            first: now,
+            started: Instant::now(),
+            left_at: now,
+            state: State::Going,
+        }
+    }
+
     /// `origin` is the job's first generation, and `pattern` is the file that it was read from.
     fn begin(
         origin: ResolvedStart,
@@ -125,7 +148,6 @@ impl Run {
             population_limit: options
                 .max_population
                 .and_then(|most| PopulationLimit::new(most, &simulation)),
-            simulation,
             stop_driver,
             limit,
             records,
@@ -135,10 +157,7 @@ impl Run {
             picture: options.picture,
             canceller,
             notices,
-            first: now,
-            started: Instant::now(),
-            left_at: now,
-            state: State::Going,
+            ..Self::plain(simulation)
         })
     }
 }

@@ -1,4 +1,7 @@
-//! The library of patterns and the names of rules, for the app's panels.
+//! The library of patterns, the contents of an archive and the names of rules, for the app's panels.
+
+use std::ops::ControlFlow;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,6 +11,7 @@ use super::start::origin_of;
 use crate::editor::{Thumbnail, named_rules};
 use crate::error::Result;
 use crate::format::builtin::{Category, LibraryEntry};
+use crate::format::collection::{self, CollectedFile};
 use crate::render::Style;
 use crate::render::live::Image;
 
@@ -27,11 +31,29 @@ pub(super) fn search(LibraryQuery { words, category }: &LibraryQuery) -> Value {
         entries = featured.iter().copied().chain(others).collect();
     }
     entries.retain(|entry| category.is_none_or(|wanted| entry.category() == wanted));
-    let describe = |entry: &LibraryEntry| json!({ "name": entry.name(), "title": entry.title(), "description": entry.description() });
+    let describe = |entry: &LibraryEntry| {
+        let (name, title, description) = (entry.name(), entry.title(), entry.description());
+        json!({ "name": name, "title": title, "description": description })
+    };
     json!({
         "categories": Vec::from_iter(Category::ALL.map(|category| [category.name(), category.title()])),
         "entries": Vec::from_iter(entries.iter().map(describe)),
     })
+}
+
+/// Each entry's name is a path that begins with the archive's, and can be opened as a file.
+pub(super) fn collection(archive: &Path) -> Result<Value> {
+    if !collection::is_collection(archive) {
+        return Ok(Value::Null);
+    }
+    let mut entries = Vec::new();
+    collection::list(archive, |file| {
+        entries.extend(file.map(|CollectedFile { path, title, description, .. }| {
+            json!({ "name": path.to_string_lossy(), "title": title, "description": description })
+        }));
+        ControlFlow::Continue(())
+    })?;
+    Ok(entries.into())
 }
 
 /// A picture of at most `side` pixels a side. `text` is a name in the library, or an apgcode.

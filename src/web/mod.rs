@@ -60,6 +60,9 @@ enum Request {
     Thumbnail(String, u64, String),
     #[cfg(feature = "web-extras")]
     RuleNames,
+    /// The patterns in the file of this name, or `null` unless it is a zip archive of several.
+    #[cfg(feature = "web-extras")]
+    Collection(String),
 }
 
 /// The editors and simulations that are open in one WebAssembly instance. The default has no GPU.
@@ -127,6 +130,8 @@ impl Session {
             }
             #[cfg(feature = "web-extras")]
             Request::RuleNames => return Ok(library::rule_names()),
+            #[cfg(feature = "web-extras")]
+            Request::Collection(name) => return library::collection(Path::new(&name)),
         }
         Ok(Value::Null)
     }

@@ -27,8 +27,8 @@ enum Source {
     Text(String),
     /// A file that the session has been given.
     File(String),
-    /// The seed is text, because a JSON number cannot hold 64 bits.
-    Soup { density: f64, seed: String },
+    /// A soup of this density.
+    Soup(f64),
 }
 
 #[derive(Deserialize)]
@@ -41,6 +41,10 @@ pub(super) struct StartRequest {
     topology: Option<String>,
     at: Option<[i64; 2]>,
     b0: Option<String>,
+    synchrony: Option<f64>,
+    noise: Option<f64>,
+    /// Seeds a soup, the synchrony and the noise. It is text, since a JSON number cannot hold 64 bits.
+    seed: Option<String>,
     engine: Option<String>,
     max_memory: Option<u64>,
     tuning: Option<String>,
@@ -82,9 +86,16 @@ impl StartRequest {
             warnings.push(format!("this pattern needs a finite grid, so it is on a {size} torus"));
             Ok((start, warnings))
         })?;
+        if let Source::Text(text) = &self.source
+            && let Some(entry) = entry_called(text)
+        {
+            start.notes.author = entry.discoverer().map(Into::into);
+            start.notes.comments = entry.comments();
+        }
         // The page's own files have no extension, or are checkpoints, which hold their names.
         if let Source::File(name) = &self.source
-            && let Some((stem, extension)) = name.split_once('.')
+            && let Some((stem, extension)) =
+                name.rsplit('/').next().and_then(|name| name.split_once('.'))
             && extension != "lwc"
         {
             start.notes.name.get_or_insert_with(|| printable(stem));
@@ -107,7 +118,9 @@ impl StartRequest {
             is_grid_given: size.is_some() || universe.is_some(),
             ..ReadOptions::for_a_start(self.max_memory)
         };
-        let mut start = self.source.start(reading)?;
+        let seed = self.seed.as_deref().map(parse_count).transpose();
+        let seed = seed.map_err(|_| Error::input("a seed is a whole number from 0 to 2^64 - 1"))?;
+        let mut start = self.source.start(reading, seed.unwrap_or(0))?;
         if let Some(rule) = rule {
             start = start.rule(rule);
         }
@@ -126,12 +139,21 @@ impl StartRequest {
         if let Some(mode) = parse_optional(&self.b0)? {
             start = start.b0(mode);
         }
+        if let Some(synchrony) = self.synchrony {
+            start = start.synchrony(synchrony);
+        }
+        if let Some(noise) = self.noise {
+            start = start.noise(noise);
+        }
+        if let Some(seed) = seed {
+            start = start.seed(seed);
+        }
         Ok(start)
     }
 }
 
 impl Source {
-    fn start(&self, reading: ReadOptions) -> Result<Start> {
+    fn start(&self, reading: ReadOptions, seed: u64) -> Result<Start> {
         match self {
             Self::Demonstration(points) if os::HAS_EXTRAS => {
                 // A cell is larger on a large screen, so that the CPU can still colour them all.
@@ -147,11 +169,7 @@ impl Source {
                 Start::open_capped(Path::new(name), reading.max_memory)
             }
             Self::File(name) => format::open(Path::new(name), reading).map(Start::pattern),
-            Self::Soup { density, seed } => {
-                let seed = parse_count(seed)
-                    .map_err(|_| Error::input("a seed is a whole number from 0 to 2^64 - 1"))?;
-                Ok(Start::soup(*density, seed))
-            }
+            Self::Soup(density) => Ok(Start::soup(*density, seed)),
         }
     }
 }
@@ -174,7 +192,11 @@ fn could_be_a_name(text: &str) -> bool {
         && !name.contains(['\n', '$', '!', '=', '_'])
 }
 
+fn entry_called(text: &str) -> Option<LibraryEntry> {
+    if could_be_a_name(text) { LibraryEntry::find(text.trim()) } else { None }
+}
+
 pub(super) fn origin_of(name_or_text: String) -> Origin {
-    let entry = could_be_a_name(&name_or_text).then(|| LibraryEntry::find(&name_or_text)).flatten();
+    let entry = entry_called(&name_or_text);
     entry.map_or(Origin::Clipboard(name_or_text), |entry| Origin::BuiltIn(entry.phrase()))
 }

@@ -21,7 +21,7 @@ import {
   shows,
 } from "./support/app.js";
 import { DESKTOP, screenshot, setUp } from "./support/browser.js";
-import { GLIDER, GUN, importModule, nativeRun, project } from "./support/site.js";
+import { GLIDER, GUN, importModule, nativeRun, project, zipOf } from "./support/site.js";
 
 const { server, open } = setUp();
 const { Simulation } = await importModule();
@@ -229,6 +229,36 @@ test("files open when chosen or dropped, and are saved in each format", async (c
   assert.equal(frames, 30);
   assert.equal(await generationOf(page), 0);
   await screenshot(page, "share");
+});
+
+test("an archive of several patterns is browsed", async (context) => {
+  const page = await open(context, "#pattern=block");
+  await shows(page, { population: 4 });
+  const buffer = zipOf({ "ships/glider.rle": GLIDER, "guns/p30.rle": `#N First gun\n${GUN}` });
+  await page.setInputFiles("#file", { name: "all.zip", mimeType: "", buffer });
+  await page.getByText("2 in all.zip").waitFor();
+  await page.fill("#archive-search", "first");
+  await page.getByText("1 in all.zip").waitFor();
+  await press(page, "First gun");
+  await shows(page, { population: 36 });
+  await page.reload();
+  await shows(page, { population: 36 });
+});
+
+test("a pattern's script is obeyed, and its warning stays in sight", async (context) => {
+  const script = `#C [[ ZOOM 20 THEME Book COLOR ALIVE 200 0 0 STOP 8 GPS 60 AUTOSTART KILLGLIDERS ]]
+#C [[ COLOR LABEL 0 0 250 LABELSIZE 80 LABEL 1 -8 20 "I" "A <b>caption</b>" ]]`;
+  const page = await open(context, `#rle=${encodeURIComponent(`${script}\n${GLIDER}`)}`);
+  await shows(page, { generation: 8 });
+  await press(page, "Back to the start");
+  await hasColour(page, [0, -20], [200, 0, 0]);
+  await hasColour(page, [0, -180], [0, 0, 250]);
+  await page.keyboard.press("g");
+  await page.locator("#graph").waitFor();
+  await hasColour(page, [0, -20], [200, 0, 0]);
+  assert.match(await page.innerText("#script-warning"), /KILLGLIDERS/);
+  assert.equal(await page.innerText("#caption"), "A <b>caption</b>");
+  await screenshot(page, "script");
 });
 
 test("it can be worked by keyboard alone, and speaks to a screen reader", async (context) => {

@@ -19,8 +19,8 @@ import {
   says,
   shows,
 } from "./support/app.js";
-import { setUp } from "./support/browser.js";
-import { GLIDER, nativeRun, site } from "./support/site.js";
+import { screenshot, setUp } from "./support/browser.js";
+import { GLIDER, importModule, nativeRun, site } from "./support/site.js";
 
 const { server, open } = setUp();
 
@@ -42,6 +42,36 @@ test("a link carries the pattern, its rule, the view and the generation", async 
   await hasColour(other, [100, 100], LIVE);
 });
 
+test("synchrony and noise are set by sliders, and go into links and files", async (context) => {
+  const page = await open(context, "#soup=0.4&seed=9&size=64x64");
+  await shows(page, { generation: 0 });
+  await press(page, "Menu");
+  await press(page, "Synchrony and noise");
+  await page.getByRole("slider", { name: "Synchrony" }).fill("80");
+  await page.getByRole("slider", { name: "Noise" }).fill("60");
+  await page.locator("#rule-chip", { hasText: "synchrony 0.8, noise 0.01" }).waitFor();
+  await screenshot(page, "chance");
+  const soup = ["--soup", "0.4", "--seed", "9", "--size", "64x64"];
+  const { digest } = nativeRun(...soup, "--synchrony", "0.8", "--noise", "0.01", "-n", "30");
+
+  const { Simulation } = await importModule();
+  for (const format of ["rle", "mc"]) {
+    const life = await Simulation.open((await saved(page, `[data-save=${format}]`)).bytes);
+    await life.step(30);
+    assert.equal(await life.digest(), digest, format);
+  }
+  await press(page, "Close the panel");
+  const other = await open(context, `${await linkOf(page)}&gen=30`);
+  await shows(other, { generation: 30 });
+  assert.equal(await digestOf(other), digest);
+  await press(page, "Undo");
+  await page.locator("#rule-chip", { hasText: "synchrony 0.8 ·" }).waitFor();
+
+  await page.evaluate(() => location.assign("#pattern=glider"));
+  await page.locator("#noise:disabled").waitFor({ state: "attached" });
+  assert.match((await page.textContent("#noise-refusal")) ?? "", /finite/);
+});
+
 test("each documented form of link opens, with the native cells", async (context) => {
   const glider = nativeRun("glider", "-n", "7").digest;
   const soup = ["--soup", "0.4", "--seed", "9", "--size", "300x200", "-n", "7"];
@@ -51,6 +81,11 @@ test("each documented form of link opens, with the native cells", async (context
     [new URLSearchParams({ rle: GLIDER }).toString()]: glider,
     [`data=${deflateSync(GLIDER).toString("base64url")}`]: glider,
     "soup=0.4&seed=9&size=300x200&rule=B3/S23": nativeRun(...soup).digest,
+    "soup=0.4&seed=9&size=300x200&synchrony=.7&noise=1e-3": nativeRun(
+      ...soup,
+      "--synchrony=0.7",
+      "--noise=0.001",
+    ).digest,
   };
   for (const [fragment, digest] of Object.entries(links)) {
     const page = await open(context, `#${fragment}&gen=7`);
@@ -71,6 +106,7 @@ test("a link that is damaged, too large or about another site is refused", async
     "rle=x=1,y=1%0A99999999999999o!": /12\.5 TB/,
     "soup=0.5&size=100000x100000": /too large/,
     [`pattern=${server.url}elsewhere.rle`]: /elsewhere/,
+    "pattern=glider&synchrony=2": /probability, from 0 to 1/,
     "pattern=glider&zoom=NaN&x=0&y=0": /zoom is not valid/,
   };
   for (const [fragment, message] of Object.entries(links)) {

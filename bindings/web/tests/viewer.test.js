@@ -126,6 +126,20 @@ test("a page for LifeViewer works with only its script tag changed, even from an
   await reaches(await open(context, server.pageWith(wiki)), 0, { population: 36 });
 });
 
+test("a script loops, but does not start for someone who has asked for less motion", async (context) => {
+  const address = server.pageWith(
+    `<life-warp>#C [[ AUTOSTART GPS 60 LOOP 20 ]]\n${GLIDER}</life-warp>`,
+  );
+  const page = await open(context, address);
+  await reaches(page, 0, { after: 10 });
+  await page.waitForFunction(() => Number(document.querySelector("life-warp")?.generation) < 10);
+
+  const still = await open(context, address, { reducedMotion: "reduce" });
+  await reaches(still, 0, { population: 5 });
+  await still.getByRole("button", { name: "Play" }).waitFor();
+  assert.deepEqual(await generations(still), [0n]);
+});
+
 test("the module in a page gives the native digests", async (context) => {
   const results = await runSoupsIn(
     await open(context, server.pageWith("")),

@@ -1,6 +1,8 @@
 // The GPU engine and the render passes, on Chromium's software adapter.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import {
   DEAD,
@@ -15,7 +17,7 @@ import {
   shows,
 } from "./support/app.js";
 import { runSoupsIn, screenshot, setUp } from "./support/browser.js";
-import { nativeDigest, nativeRun, SOUP_GENERATIONS, SOUPS } from "./support/site.js";
+import { nativeDigest, nativeRun, SOUP_GENERATIONS, SOUPS, site } from "./support/site.js";
 
 const { server, open } = setUp({ hasWebGpu: true });
 
@@ -36,6 +38,20 @@ test("the app draws with a 2D canvas unless the adapter is hardware", async (con
   const page = await open(context, GLIDER_LINK);
   await hasColour(page, [0, -20], LIVE);
   assert.match((await page.textContent("#engine")) ?? "", /SIMD, and drawn with a 2D canvas/);
+});
+
+test("an adapter that says it is hardware is used without being asked for", async (context) => {
+  const info = { vendor: "nvidia", architecture: "pretend", isFallbackAdapter: false };
+  const disguise = `for (const [name, value] of Object.entries(${JSON.stringify(info)}))
+    Object.defineProperty(GPUAdapterInfo.prototype, name, { value });`;
+  server.extraFiles.set("worker.js", disguise + readFileSync(join(site, "worker.js"), "utf8"));
+  context.after(() => server.extraFiles.delete("worker.js"));
+  const page = await open(context, "#soup=0.4&seed=7&size=2048x1024");
+  await shows(page, { generation: 0 });
+  assert.match((await page.textContent("#engine")) ?? "", /on WebGPU, and drawn with WebGPU/);
+  await press(page, "Step");
+  const { population } = nativeRun("--soup=0.4", "--seed=7", "--size=2048x1024", "-n", "1");
+  await shows(page, { generation: 1, population });
 });
 
 test("the app runs and draws on the GPU", async (context) => {

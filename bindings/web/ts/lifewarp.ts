@@ -11,7 +11,6 @@ export {
   type PictureOptions,
   type Region,
   Simulation,
-  type SoupOptions,
   type Theme,
 } from "./simulation.js";
 export type { LifeWarpElement } from "./viewer/element.js";

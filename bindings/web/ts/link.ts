@@ -62,6 +62,7 @@ export async function readLink(fragment: string, isOwn = false): Promise<Opening
   };
   const DECIMAL = /^(\d+\.?\d*|\.\d+)(e-?\d+)?$/;
   const WHOLE = /^-?\d{1,19}$/;
+  const number = (key: string) => (fields.has(key) ? Number(get(key, DECIMAL)) : undefined);
 
   const sides = get("size", /^\d{1,10}x\d{1,10}$/)?.split("x");
   const size = sides && ([Number(sides[0]), Number(sides[1])] as const);
@@ -75,19 +76,22 @@ export async function readLink(fragment: string, isOwn = false): Promise<Opening
   } else if (soup !== undefined) {
     if (!isOwn && size && size[0] * size[1] > MAX_SOUP_CELLS)
       throw invalid("its soup is too large");
-    pattern = { soup: { density: Number(soup), seed: get("seed") ?? "0" } };
+    pattern = { soup: Number(soup) };
   } else {
     return undefined;
   }
 
   const [x, y, zoom] = [get("x", WHOLE), get("y", WHOLE), get("zoom", DECIMAL)];
-  const span = Number(get("span", DECIMAL)) || undefined;
+  const span = number("span") || undefined;
   const plays = get("play", /^[01]$/);
   return {
     pattern,
     size,
     rule: get("rule"),
     topology: get("topology"),
+    synchrony: number("synchrony"),
+    noise: number("noise"),
+    seed: get("seed"),
     maxMemory: isOwn ? undefined : MAX_MEMORY,
     generation: get("gen"),
     viewpoint: x && y && zoom ? { x, y, zoom: Number(zoom), span } : undefined,
@@ -98,7 +102,7 @@ export async function readLink(fragment: string, isOwn = false): Promise<Opening
 }
 
 async function patternFields({ pattern }: Opening): Promise<Record<string, string>> {
-  if ("soup" in pattern) return { soup: `${pattern.soup.density}`, seed: pattern.soup.seed };
+  if ("soup" in pattern) return { soup: `${pattern.soup}` };
   if ("file" in pattern) return { data: toBase64(await deflate(pattern.file.content)) };
   if (!("text" in pattern)) throw new LifewarpError("failed", "this pattern has no link");
   const { text } = pattern;
@@ -121,6 +125,9 @@ export async function writeLink(opening: Opening): Promise<string> {
     rule,
     size: size?.join("x"),
     topology,
+    synchrony: opening.synchrony,
+    noise: opening.noise,
+    seed: opening.seed,
     gen: generation === "0" ? undefined : generation,
     x: viewpoint?.x,
     y: viewpoint?.y,

@@ -13,14 +13,24 @@ export interface Viewpoint {
   span?: number;
 }
 
+interface FilePattern {
+  file: NamedFile;
+  /** The path of one pattern within the file, if that is a zip archive of several. */
+  path?: string;
+}
+
 export interface Opening {
   /** Text is the name of a pattern in the library, or what a pattern file holds. */
-  pattern: Exclude<Source, { file: string }> | { file: NamedFile };
+  pattern: Exclude<Source, { file: string }> | FilePattern;
   /** Rule files that the pattern may name. */
   ruleFiles?: NamedFile[];
   rule?: string;
   size?: readonly [number, number];
   topology?: string;
+  synchrony?: number;
+  noise?: number;
+  /** Seeds a soup, the synchrony and the noise. It is in decimal. */
+  seed?: string;
   maxMemory?: number;
   /** The generation to go to, in any form that the go-to box takes. */
   generation?: string;
@@ -38,9 +48,19 @@ export function couldBeAName(text: string): boolean {
 }
 
 export function startOf(opening: Opening): { start: StartRequest; files: NamedFile[] } {
-  const { pattern, ruleFiles = [], rule, size, topology, maxMemory } = opening;
-  const settings = { rule, size, topology, maxMemory };
+  const {
+    pattern,
+    ruleFiles = [],
+    rule,
+    size,
+    topology,
+    synchrony,
+    noise,
+    seed,
+    maxMemory,
+  } = opening;
+  const settings = { rule, size, topology, synchrony, noise, seed, maxMemory };
   if (!("file" in pattern)) return { start: { source: pattern, ...settings }, files: ruleFiles };
-  const start = { source: { file: pattern.file.name }, ...settings };
+  const start = { source: { file: pattern.path ?? pattern.file.name }, ...settings };
   return { start, files: [...ruleFiles, pattern.file] };
 }

@@ -20,15 +20,16 @@ export interface Options {
   at?: readonly [number, number];
   /** How a rule with B0 runs on a finite grid. */
   b0?: "literal" | "relative";
+  /** The probability that a cell follows the rule in a generation. The default is 1. */
+  synchrony?: number;
+  /** The probability that a cell flips after that. It needs a finite grid. The default is 0. */
+  noise?: number;
+  /** Seeds a soup, the synchrony and the noise, just as `lifewarp run --seed` does. */
+  seed?: number | bigint;
   /** The default is the fastest for the job. All of them give the same cells. */
   engine?: Engine | "auto";
   /** The most bytes that the cells may take. The default is about 1 GiB. */
   maxMemory?: number;
-}
-
-export interface SoupOptions extends Options {
-  /** The same density and seed give the same soup as `lifewarp run --soup`. The default is 0. */
-  seed?: number | bigint;
 }
 
 /** x runs right and y runs down. */
@@ -146,13 +147,13 @@ export class Simulation {
   }
 
   /** Each cell is alive with the probability `density`. The default grid is a torus of 1024×1024. */
-  static async soup(density: number, options: SoupOptions = {}): Promise<Simulation> {
-    const { seed = 0, ...rest } = options;
-    return Simulation.#start({ soup: { density, seed: `${wholeNumber(seed, "seed")}` } }, rest);
+  static async soup(density: number, options: Options = {}): Promise<Simulation> {
+    return Simulation.#start({ soup: density }, options);
   }
 
   static #start(source: Source, options: Options, files?: NamedFile[]): Promise<Simulation> {
-    return Simulation.startOn(shared, { ...options, source }, files);
+    const seed = options.seed === undefined ? undefined : `${wholeNumber(options.seed, "seed")}`;
+    return Simulation.startOn(shared, { ...options, source, seed }, files);
   }
 
   /** @internal */

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::PageEditor;
 use crate::editor::{
-    Answer, Command, Dialog, FillForm, Gesture, GoToForm, Input, Layout, Request, RuleForm,
-    RulePreview, WindowSettings,
+    Answer, Command, Dialog, FillForm, Gesture, GoToForm, Input, Layout, Probability, Request,
+    RuleForm, RulePreview, WindowSettings,
 };
 use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
@@ -51,6 +51,11 @@ pub(crate) enum PageInput {
     Place(String),
     /// Fills the selection at random, to this density.
     Fill(f64),
+    SetProbability {
+        which: Probability,
+        value: f64,
+        begins_drag: bool,
+    },
     PreviewRule(RuleFields),
     SetRule(RuleFields),
     /// Asks for a notice of the cell under the pointer, for a screen reader.
@@ -123,8 +128,7 @@ impl PageEditor {
             PageInput::LookAt { x, y, cell_pixels } => {
                 let cell = Point::new(whole_number(&x)?, whole_number(&y)?);
                 workspace.canvas.camera.look_at(cell.checked()?, cell_pixels);
-                // The first view of a new pattern would replace this one.
-                workspace.bbox_action = None;
+                workspace.canvas.follows = false;
                 CAMERA_HAS_MOVED
             }
             PageInput::Look(look) => return self.change_look(&look),
@@ -153,6 +157,9 @@ impl PageEditor {
                     FillForm::new(selection, visible, workspace.document.universe(), density);
                 Input::Answer(Answer::Fill(form))
             }
+            PageInput::SetProbability { which, value, begins_drag } => {
+                Input::SetProbability { which, value, begins_drag }
+            }
             PageInput::PreviewRule(fields) => Input::PreviewRule(self.rule_form(fields)?),
             PageInput::SetRule(fields) => Input::Answer(Answer::Rule(self.rule_form(fields)?)),
             PageInput::ReadCell => {
@@ -174,7 +181,8 @@ impl PageEditor {
 
     /// Sends the commands that lead from the present look to `look`.
     fn change_look(&mut self, look: &Look) -> Result<()> {
-        let (style, status) = (look.style_over(self.editor.workspace.style)?, self.editor.status());
+        let status = self.editor.status();
+        let style = look.style_over(status.style)?;
         let wanted = [
             (Command::Theme(style.theme), Some(true)),
             (Command::ColourBy(style.colouring), Some(true)),

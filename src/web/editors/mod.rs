@@ -29,11 +29,14 @@ use serde_json::{Value, json};
 
 use super::start::StartRequest;
 use crate::editor::{Document, Editor, HeldClip, Input, Version, WindowSettings, Workspace};
+use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::platform::clock::Instant;
 use crate::platform::os;
+use crate::render::Pixel;
 use crate::render::live::Image;
 use crate::run::{Player, Run, Speed};
+use crate::simulation::Simulation;
 
 /// The editor asks to be woken this often even at rest, for the sake of files that a page lacks.
 const RESTING_SLEEP: Duration = Duration::from_millis(250);
@@ -43,10 +46,14 @@ const MAX_GLIDE: Duration = Duration::from_millis(50);
 const MAX_COMMENT_BYTES: usize = 20_000;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct EditorOptions {
     gpu: Option<painting::GpuChoice>,
     /// The look, wherever the pattern's own script does not choose one.
     look: Look,
+    /// The canvas's size in pixels, and its pixels to a CSS pixel.
+    size: Pixel,
+    pixels_per_point: f64,
 }
 
 #[derive(Deserialize)]
@@ -97,9 +104,9 @@ impl PageEditor {
         options: EditorOptions,
         canvas: &mut GpuCanvas,
     ) -> Result<Self> {
-        let (start, warnings) = request.resolved_for_an_editor()?;
-        let engine = request.options()?;
-        let run = Run::only_playing(start, &engine)?;
+        let (start, mut warnings) = request.resolved_for_an_editor()?;
+        let engine = Options { is_drawn: true, ..request.options()? };
+        let run = Run::plain(Simulation::from_resolved(start, &engine)?);
         let document = Document::new(Player::new(run, Speed::default()), engine);
         let last_edit = Counted { value: document.last_edit(), changes: 0 };
         let mut workspace = Workspace::new(document, options.look.over(WindowSettings::default())?);
@@ -108,6 +115,10 @@ impl PageEditor {
             workspace.document.player.set_speed(Speed::Rate(60));
             workspace.message = None;
         }
+        // The page keeps a script's warning in sight, and so needs no message about it.
+        if let Some(own) = workspace.director.status(&workspace.shown.generation).warning {
+            warnings.retain(|warning| !warning.contains(&own));
+        }
         if !warnings.is_empty() {
             workspace.show_error(warnings.join("\n"));
         }
@@ -115,14 +126,19 @@ impl PageEditor {
         let mut editor = Editor::new(workspace, painting.limits());
         editor.handle(Input::ReadyForFrame);
         let held = Counted { value: None, changes: 0 };
-        Ok(Self {
+        let mut own = Self {
             editor,
             painting,
             notices: Vec::new(),
             glided_at: Instant::now(),
             last_edit,
             held,
-        })
+        };
+        own.handle(PageInput::Layout {
+            size: options.size,
+            pixels_per_point: options.pixels_per_point,
+        });
+        own.finish_opening().map(|()| own)
     }
 
     pub fn perform(
@@ -158,6 +174,16 @@ impl PageEditor {
             EditorRequest::Save(of, name) => saving::save(workspace, of, &name, out),
             EditorRequest::SaveForLink => saving::save_for_link(workspace, out),
         }
+    }
+
+    /// Brings a new pattern to its opening view, and starts its script. Then the view, the speed and
+    /// the generation that a link asks for can override those.
+    fn finish_opening(&mut self) -> Result<()> {
+        while !self.editor.workspace.has_been_counted {
+            self.editor.work(RESTING_SLEEP)?;
+        }
+        let Workspace { director, document, canvas, .. } = &mut self.editor.workspace;
+        director.cue(document, &canvas.camera).map(drop)
     }
 
     fn take_turn(

@@ -5,8 +5,13 @@ use serde_json::{Value, json};
 
 use crate::editor::{Command, Drag, Status};
 use crate::life::{Blocks, Point, Rect};
-use crate::render::palette::{FULL_LINES_FROM, Palette};
+use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, is_light};
 use crate::render::{Camera, Pixel};
+
+/// The page's own thread draws the labels, so a script must not be able to keep it busy.
+const MAX_LABELS: usize = 200;
+const MAX_LABEL_CHARS: usize = 300;
+const MAX_LABEL_POINTS: f64 = 200.0;
 
 /// `map` is the blocks of the CPU's last image, and `held_number` identifies the held pattern.
 pub(super) fn scene(status: &Status, map: Option<Blocks>, held_number: u32) -> Value {
@@ -42,8 +47,23 @@ pub(super) fn scene(status: &Status, map: Option<Blocks>, held_number: u32) -> V
             Some(&Drag::Line { from, to, .. }) => Some([from, to].map(middle_of)),
             _ => None,
         },
-        "labels": [],
+        "labels": labels(status, palette.dead),
     })
+}
+
+fn labels(status: &Status, background: Rgb) -> Value {
+    let camera = &status.canvas.camera;
+    let usual_ink = if is_light(background) { [0; 3] } else { [u8::MAX; 3] };
+    let shown = status.script.labels(camera).take(MAX_LABELS);
+    Value::from_iter(shown.map(|label| {
+        json!({
+            "text": format!("{:.MAX_LABEL_CHARS$}", label.text),
+            "at": label.middle,
+            "pixels": label.size.min(MAX_LABEL_POINTS) * camera.pixels_per_point,
+            "colour": label.colour.unwrap_or(usual_ink),
+            "opacity": label.opacity,
+        })
+    }))
 }
 
 /// Unlike `Camera::outline`, these are not moved in toward the canvas, so a picture can span them.

@@ -30,6 +30,9 @@ impl PageEditor {
             "name": workspace.name(),
             "rule": rule.to_string(),
             "hasRuleTable": rule.as_table().is_some(),
+            "chance": rule.randomness().map(|randomness| randomness.describe()),
+            "synchrony": { "value": status.synchrony.value, "refusal": status.synchrony.refusal },
+            "noise": { "value": status.noise.value, "refusal": status.noise.refusal },
             "grid": {
                 "topology": universe.topology().to_string(),
                 "size": universe.size().map(|size| size.to_string()),
@@ -63,7 +66,11 @@ impl PageEditor {
             "canRedo": status.can(Command::Redo),
             "canGoBack": status.can(Command::StepBack),
             "samples": thinned(&status.samples),
-            "wantedSize": [null, null],
+            "script": {
+                "warning": status.script.warning,
+                "caption": status.script.caption,
+                "size": status.script.viewer_size(),
+            },
             "scene": scene(status, map, self.held.changes),
         })
     }

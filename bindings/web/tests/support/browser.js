@@ -158,7 +158,7 @@ export async function screenshot(page, name) {
 /**
  * Runs soups through the module in a page, and returns each one's engine and digest.
  * @param {Page} page
- * @param {import("../../ts/lifewarp.js").SoupOptions[]} soups
+ * @param {import("../../ts/lifewarp.js").Options[]} soups
  * @param {number} generations
  */
 export function runSoupsIn(page, soups, generations) {

@@ -24,9 +24,10 @@ function actionsOf(app: App, panels: Panels) {
     },
     soup() {
       const side = Number(byId<HTMLSelectElement>("soup-size").value);
-      const soup = { density: SOUP_DENSITY, seed: `${Math.floor(Math.random() * 1e6)}` };
+      const seed = `${Math.floor(Math.random() * 1e6)}`;
       panels.closeIfInTheWay();
-      void app.open({ pattern: { soup }, size: [side, side], rule: currentRule(), plays: true });
+      const pattern = { soup: SOUP_DENSITY };
+      void app.open({ pattern, seed, size: [side, side], rule: currentRule(), plays: true });
     },
     open: () => byId("file").click(),
     placeText() {

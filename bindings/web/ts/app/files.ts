@@ -3,6 +3,8 @@
 import { type NamedFile, RULE_FILE } from "../core/protocol.js";
 import type { App } from "./app.js";
 import { byId, showError, showMessage } from "./page.js";
+import { browseArchive } from "./panels/archive.js";
+import type { Panels } from "./panels/index.js";
 
 /** The engine must hold a file whole, and has 4 GiB of addresses for everything. */
 const MAX_FILE_BYTES = 1 << 30;
@@ -15,14 +17,16 @@ export function download(name: string, content: Blob) {
 }
 
 /** Opens the first pattern among `files`, with any rule files. A rule file alone becomes the rule. */
-async function openFiles(app: App, files: File[]) {
+async function openFiles(app: App, panels: Panels, files: File[]) {
   const tooLarge = files.find(({ size }) => size > MAX_FILE_BYTES);
   if (tooLarge) return showError(`${tooLarge.name} is over 1 GiB, so open it on the desktop`);
   const named: NamedFile[] = files.map((content) => ({ name: content.name, content }));
   const ruleFiles = named.filter(({ name }) => RULE_FILE.test(name));
   const [file, ...others] = named.filter((each) => !ruleFiles.includes(each));
   if (file) {
-    const hasOpened = await app.open({ pattern: { file }, ruleFiles });
+    const hasOpened =
+      (await browseArchive(app, panels, file)) ||
+      (await app.open({ pattern: { file }, ruleFiles }));
     if (hasOpened && others.length > 0) showMessage(`Only ${file.name} was opened`);
   } else if (ruleFiles[0] && app.status) {
     await app.board.ask("nothing", ruleFiles);
@@ -35,10 +39,10 @@ async function openFiles(app: App, files: File[]) {
   }
 }
 
-export function connectFiles(app: App) {
+export function connectFiles(app: App, panels: Panels) {
   const chooser = byId<HTMLInputElement>("file");
   chooser.onchange = () => {
-    void openFiles(app, [...(chooser.files ?? [])]);
+    void openFiles(app, panels, [...(chooser.files ?? [])]);
     // Otherwise choosing the same file again would not count as a change.
     chooser.value = "";
   };
@@ -59,7 +63,7 @@ export function connectFiles(app: App) {
     ];
     if (files.length === 0 && isInTextBox(event)) return;
     event.preventDefault();
-    if (files.length > 0) void openFiles(app, files);
+    if (files.length > 0) void openFiles(app, panels, files);
     else if (text) void app.open({ pattern: { text } });
   });
 
@@ -72,7 +76,7 @@ export function connectFiles(app: App) {
     // Nobody wants to add a pattern to the demonstration.
     if (text && app.isDemonstration) void app.open({ pattern: { text } });
     else if (text) app.board.send({ place: text });
-    else void openFiles(app, files);
+    else void openFiles(app, panels, files);
   });
 
   app.onNotice((notice) => {

@@ -60,7 +60,7 @@ const actions = connectButtons(app, panels);
 connectReadouts(app);
 connectGraph(app);
 connectKeys(app, panels, actions);
-connectFiles(app);
+connectFiles(app, panels);
 addEventListener("hashchange", () => openLink().catch(showError));
 addEventListener("unhandledrejection", ({ reason }) => showError(reason));
 

@@ -2,6 +2,7 @@
 
 import { cssColour } from "../board/drawing.js";
 import type { Status } from "../board/types.js";
+import { sentence } from "../core/errors.js";
 import { element, readable, relabel, setText } from "../elements.js";
 import type { App } from "./app.js";
 import { all, announce, byId, setAttribute } from "./page.js";
@@ -22,6 +23,7 @@ export function connectReadouts(app: App) {
     showCounts(status);
     showButtons(status);
     showNames(status, app.isDemonstration);
+    showScript(status);
     if (hasChanged(status, ({ scene }) => scene.colours)) showColours(status);
     if (hasChanged(status, ({ states, pen }) => [states, pen])) showPen(status);
     // A screen reader gets the counts whenever the pattern has come to rest.
@@ -65,11 +67,18 @@ function showButtons(status: Status) {
   setText(byId("adopt-rule"), `Use its rule, ${pastedRule?.slice(0, 30)}`);
 }
 
-function showNames({ name, rule, grid, engine, isDrawnByGpu }: Status, isDemonstration: boolean) {
+function showScript({ script }: Status) {
+  setText(byId("script-warning"), script.warning ? sentence(script.warning) : "");
+  setText(byId("caption"), script.caption ?? "");
+}
+
+function showNames(status: Status, isDemonstration: boolean) {
+  const { name, rule, chance, grid, engine, isDrawnByGpu } = status;
   setText(byId("name"), name);
   const title = isDemonstration ? "lifewarp: Conway's Game of Life" : `${name} · lifewarp`;
   if (document.title !== title) document.title = title;
-  setText(byId("rule-chip"), grid.topology === "infinite" ? rule : `${rule} · ${grid.description}`);
+  const parts = [rule, chance, grid.topology !== "infinite" && grid.description];
+  setText(byId("rule-chip"), parts.filter(Boolean).join(" · "));
   const drawing = isDrawnByGpu ? "WebGPU" : "a 2D canvas";
   setText(byId("engine"), `Running on ${ENGINES[engine]}, and drawn with ${drawing}.`);
 }

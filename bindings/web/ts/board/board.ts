@@ -8,7 +8,7 @@
 import { defaultMaxMemory, newId, shared } from "../core/connection.js";
 import { LifewarpError } from "../core/errors.js";
 import type { Answer, Build, NamedFile } from "../core/protocol.js";
-import { type Opening, startOf } from "../opening.js";
+import { type Opening, startOf, type Viewpoint } from "../opening.js";
 import { draw, type Pictures } from "./drawing.js";
 import type { Input, Look, Notice, Pixel, Status, Turn } from "./types.js";
 
@@ -111,7 +111,9 @@ export class Board {
     this.#lastOpened = id;
     const { start, files } = startOf(opening);
     const maxMemory = Math.min(start.maxMemory ?? Number.POSITIVE_INFINITY, defaultMaxMemory());
-    const request = { newEditor: [id, { ...start, engine, maxMemory }, { gpu, look }] };
+    this.#measure();
+    const options = { gpu, look, size: this.#size, pixelsPerPoint: this.#pixelsPerPoint };
+    const request = { newEditor: [id, { ...start, engine, maxMemory }, options] };
     await shared.call({ build, request, files });
     const editor: OpenEditor = { id, build, onArrival: [] };
     if (this.#lastOpened !== id) {
@@ -122,29 +124,27 @@ export class Board {
     [this.#editor, this.#inputs, this.#undrawn] = [editor, [], undefined];
     this.status = undefined;
     this.#heldNumber = undefined;
+    // The canvas may have changed its size in the meantime.
     this.#measure();
-    this.send(...inputs, ...this.#settingsOf(opening));
-    const { generation, viewpoint, plays } = opening;
-    if (generation === undefined) {
+    const { theme, speed, generation, viewpoint, plays } = opening;
+    this.send(...inputs);
+    if (theme) this.send({ look: { theme } });
+    if (speed) this.send({ speed });
+    if (viewpoint) this.send(this.#lookingAt(viewpoint));
+    if (generation === undefined || generation === "0") {
       if (plays !== undefined) this.send({ play: plays });
     } else {
       this.send({ goTo: generation });
-      editor.onArrival.push({ play: plays ?? false });
-      if (!viewpoint) editor.onArrival.push({ command: "Fit" });
+      // A script's camera may move on the way, so the view is set again.
+      const view = viewpoint ? this.#lookingAt(viewpoint) : ({ command: "Fit" } as const);
+      editor.onArrival.push(view, { play: plays ?? false });
     }
     return true;
   }
 
-  #settingsOf({ theme, speed, viewpoint }: Opening): Input[] {
-    const inputs: Input[] = [];
-    if (theme) inputs.push({ look: { theme } });
-    if (speed) inputs.push({ speed });
-    if (viewpoint) {
-      const { x, y, zoom, span } = viewpoint;
-      const shrinking = span ? Math.min(1, this.#span / span) : 1;
-      inputs.push({ lookAt: { x, y, cellPixels: zoom * shrinking * this.#pixelsPerPoint } });
-    }
-    return inputs;
+  #lookingAt({ x, y, zoom, span }: Viewpoint): Input {
+    const shrinking = span ? Math.min(1, this.#span / span) : 1;
+    return { lookAt: { x, y, cellPixels: zoom * shrinking * this.#pixelsPerPoint } };
   }
 
   get #span(): number {

@@ -72,14 +72,16 @@ function drawLines(context: Context, { lines, size, cellPixels, colours }: Scene
   }
 }
 
-function drawLabel(context: Context, { text, at: [x, y], pixels, colour }: Label, scene: Scene) {
+function drawLabel(context: Context, label: Label, scene: Scene) {
+  const { text, pixels, colour, opacity } = label;
+  const [x, y] = label.at;
   context.font = `500 ${pixels}px system-ui, sans-serif`;
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.lineJoin = "round";
   context.lineWidth = pixels / 5;
-  context.strokeStyle = cssColour(scene.colours.dead, 0.85);
-  context.fillStyle = cssColour(colour);
+  context.strokeStyle = cssColour(scene.colours.dead, 0.85 * opacity);
+  context.fillStyle = cssColour(colour, opacity);
   const lines = text.split("\n");
   lines.forEach((line, index) => {
     const middle = y + 1.25 * pixels * (index - (lines.length - 1) / 2);

@@ -79,6 +79,8 @@ export type Input =
   /** Makes a pattern follow the pointer, until a click places it. */
   | { place: string }
   | { fill: number }
+  /** A drag of a slider is undone as a whole, so only its first input `beginsDrag`. */
+  | { setProbability: { which: "Synchrony" | "Noise"; value: number; beginsDrag: boolean } }
   | { previewRule: RuleForm }
   | { setRule: RuleForm }
   | "readCell";
@@ -107,6 +109,13 @@ export interface Label {
   at: Pixel;
   pixels: number;
   colour: Rgb;
+  opacity: number;
+}
+
+export interface Probability {
+  value: number;
+  /** Why it cannot be changed, if the rule or the grid does not allow that. */
+  refusal: string | null;
 }
 
 /** Where everything is on the canvas. */
@@ -139,6 +148,10 @@ export interface Status {
   name: string;
   rule: string;
   hasRuleTable: boolean;
+  /** Such as "synchrony 0.9, noise 0.001", or `null` if nothing is left to chance. */
+  chance: string | null;
+  synchrony: Probability;
+  noise: Probability;
   grid: { topology: string; size: string | null; description: string };
   /** The colour of each state. */
   states: Rgb[];
@@ -168,8 +181,14 @@ export interface Status {
   canGoBack: boolean;
   /** Generations and their populations, if the graph is shown. */
   samples: [number, number][];
-  /** The width and height that the pattern's script asks a viewer to have, in CSS pixels. */
-  wantedSize: [number | null, number | null];
+  /** What the LifeViewer commands in the pattern's comments ask of the page. */
+  script: {
+    /** Says that the commands would change the cells. It must stay in sight. */
+    warning: string | null;
+    caption: string | null;
+    /** A viewer's width and height, in CSS pixels. */
+    size: [number | null, number | null];
+  };
   scene: Scene;
 }
 

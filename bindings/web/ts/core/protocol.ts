@@ -24,7 +24,7 @@ export type Source =
   | { demonstration: [width: number, height: number] }
   | { text: string }
   | { file: string }
-  | { soup: { density: number; seed: string } };
+  | { soup: number };
 
 export interface StartRequest {
   source: Source;
@@ -33,6 +33,9 @@ export interface StartRequest {
   topology?: string;
   at?: readonly [number, number];
   b0?: string;
+  synchrony?: number;
+  noise?: number;
+  seed?: string;
   engine?: string;
   maxMemory?: number;
   tuning?: string;

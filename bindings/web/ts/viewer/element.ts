@@ -50,6 +50,9 @@ export class LifeWarpElement extends Base {
     "src",
     "rule",
     "theme",
+    "synchrony",
+    "noise",
+    "seed",
     "speed",
     "generation",
     "width",
@@ -60,6 +63,8 @@ export class LifeWarpElement extends Base {
   readonly #play = this.#button("play", "Play", "Toggle");
   readonly #counts = element("span", { class: "counts" });
   readonly #message = element("p", { role: "status" });
+  readonly #warning = element("p", { role: "status" });
+  readonly #caption = element("div", { class: "caption" });
   #board: Board | undefined;
   #connection: AbortController | undefined;
   #opening: Opening | undefined;
@@ -89,7 +94,17 @@ export class LifeWarpElement extends Base {
     );
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [styleSheet()];
-    root.append(element("div", { class: "frame" }, this.#canvas, this.#message, bar));
+    root.append(
+      element(
+        "div",
+        { class: "frame" },
+        this.#canvas,
+        this.#caption,
+        this.#warning,
+        this.#message,
+        bar,
+      ),
+    );
     this.#canvas.onkeydown = (event) => {
       const command = KEYS[event.key];
       if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -193,6 +208,12 @@ export class LifeWarpElement extends Base {
     if (!this.#isWanted) return;
     const load = ++this.#loads;
     const attribute = (name: string) => this.getAttribute(name) ?? undefined;
+    const number = (name: string) => {
+      const text = attribute(name);
+      if (text === undefined) return undefined;
+      if (text.trim() && Number.isFinite(Number(text))) return Number(text);
+      throw new LifewarpError("input", `the ${name} is a number from 0 to 1, and not "${text}"`);
+    };
     try {
       const src = attribute("src");
       const pattern = src ? await fetchPattern(src) : { text: textOf(this) };
@@ -203,6 +224,9 @@ export class LifeWarpElement extends Base {
       await this.#open({
         pattern,
         rule: attribute("rule"),
+        synchrony: number("synchrony"),
+        noise: number("noise"),
+        seed: attribute("seed"),
         theme: attribute("theme"),
         speed: attribute("speed"),
         generation: attribute("generation"),
@@ -239,17 +263,20 @@ export class LifeWarpElement extends Base {
     this.#message.textContent = text && sentence(text);
   }
 
-  #show({ isMoving, generation, population, name, scene, wantedSize }: Status) {
+  #show({ isMoving, generation, population, name, scene, script }: Status) {
     relabel(this.#play, isMoving ? "pause" : "play", isMoving ? "Pause" : "Play");
     setText(this.#counts, `Gen ${readable(generation)} · Pop ${readable(population ?? "0")}`);
+    setText(this.#warning, script.warning ? sentence(script.warning) : "");
+    setText(this.#caption, script.caption ?? "");
     if (this.#hasBeenDrawn || population === null) return;
     this.#hasBeenDrawn = true;
     this.#canvas.setAttribute("aria-label", `${name}, a pattern in the Game of Life`);
     const frame = this.#canvas.parentElement?.style;
     frame?.setProperty("--ground", cssColour(scene.colours.themeDead));
     frame?.setProperty("--ink", cssColour(scene.colours.themeLive));
-    if (wantedSize[0]) this.#setSide("width", wantedSize[0]);
-    if (wantedSize[1]) this.#setSide("height", wantedSize[1]);
+    const [width, height] = script.size;
+    if (width) this.#setSide("width", width);
+    if (height) this.#setSide("height", height);
     this.dispatchEvent(new Event("load"));
   }
 

@@ -5,6 +5,7 @@
 import type { App } from "../app.js";
 import { all, byId, setAttribute } from "../page.js";
 import { connectAbout } from "./about.js";
+import { connectChance } from "./chance.js";
 import { connectGoTo } from "./go-to.js";
 import { connectIdentify } from "./identify.js";
 import { connectLearn } from "./learn.js";
@@ -46,12 +47,14 @@ export function connectPanels(app: App): Panels {
   }
 
   const panels: Panels = {
+    show,
     toggle: (id) => show(id === shown ? undefined : id),
     close: () => show(undefined),
     closeIfInTheWay: () => matchMedia("(max-width: 680px)").matches && show(undefined),
   };
   const sections: Record<string, Section> = {
     about: connectAbout(app),
+    chance: connectChance(app),
     goto: connectGoTo(app, panels),
     identify: connectIdentify(app),
     learn: connectLearn(app),

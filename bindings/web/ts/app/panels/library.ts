@@ -9,7 +9,7 @@ import type { Panels, Section } from "./section.js";
 
 const PAGE_LENGTH = 40;
 
-interface Entry {
+export interface Entry {
   name: string;
   title: string;
   description: string;

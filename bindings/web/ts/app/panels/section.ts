@@ -6,6 +6,7 @@ export interface Section {
 }
 
 export interface Panels {
+  show(id: string): void;
   /** Shows the section with this id, or closes the panel if it shows that already. */
   toggle(id: string): void;
   close(): void;
