@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::life::rule::AlternatingRule;
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Turn, Universe};
 use crate::numbers::grouped;
+use crate::platform::os;
 use crate::settling::{Ash, Effort, Prover};
 use crate::simulation::{InitialCells, ResolvedStart, Simulation, check_states};
 
@@ -155,6 +156,7 @@ impl Clip {
 
     /// The live cells as separate still lifes, oscillators and spaceships, if they are just those.
     pub(super) fn as_ash(&self, rule: Rule, effort: Effort) -> Option<Ash> {
+        os::leave_out_of_small_wasm!(None);
         if rule.has_b0() || self.cells.population() > MAX_ASH_CELLS {
             return None;
         }

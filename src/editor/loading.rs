@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::error::Result;
 use crate::format::{self, ReadOptions, builtin, checkpoint};
 use crate::life::{Pattern, Size};
+use crate::platform::os;
 use crate::simulation::{ResolvedStart, Start};
 
 /// Where a pattern is read from.
@@ -51,6 +52,7 @@ impl Origin {
 
     /// A grid size with which the pattern would open, if it cannot open without one.
     pub fn suggested_size(&self, max_memory: Option<u64>) -> Option<Size> {
+        os::leave_out_of_small_wasm!(None);
         let options = ReadOptions { is_grid_given: true, ..ReadOptions::within(max_memory) };
         let frame = self.read(options).ok()?.frame();
         let side = |used: u64| (used + used.min(1024)).max(256).next_multiple_of(64);

@@ -17,7 +17,7 @@ use crate::hint::{Hint, Message};
 use crate::life::rule::AlternatingRule;
 use crate::life::{Rule, Size, Universe};
 use crate::numbers;
-use crate::platform::{cores, memory};
+use crate::platform::{cores, memory, os};
 
 /// A process's index among those that share its host's cores, memory and GPUs.
 #[derive(Clone, Copy)]
@@ -149,6 +149,7 @@ impl Builder<'_> {
             let streaming = self.tuning.streaming;
             Box::new(HashLife::new(universe, rule_pair, instructions, threads, budget, streaming))
         } else if kind == EngineKind::Reference {
+            os::leave_out_of_small_wasm!();
             self.check_fit(kind, budget, reference::footprint)?;
             reference::new(universe, rule_pair, budget)?
         } else {

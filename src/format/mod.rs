@@ -76,9 +76,7 @@ fn read_or_unpack(
     options: ReadOptions,
     finder: Finder<'_>,
 ) -> Result<Pattern> {
-    if !os::HAS_EXTRAS {
-        return read_text(input, name, options, finder);
-    }
+    os::leave_out_of_small_wasm!(read_text(input, name, options, finder));
     let mut magic = Vec::new();
     input.take(4).read_to_end(&mut magic).map_err(Error::reading(name.as_ref()))?;
     let mut whole = magic.chain(input);
@@ -125,6 +123,9 @@ fn parse(reader: &mut Reader<'_>, name: &str) -> Result<()> {
         .map_err(|what| Error::input(format!("{name} {what}")))
         .and_then(|kind| match kind {
             FileKind::Rle { after_lines } => rle::read(reader, after_lines),
+            _ if !os::HAS_EXTRAS => {
+                Err(Error::failed("the small WebAssembly build reads only RLE"))
+            }
             FileKind::Freeform => freeform::read(reader),
             FileKind::Life105 => life::read_105(reader),
             FileKind::Life106 => life::read_106(reader),
@@ -141,9 +142,7 @@ pub(crate) fn open(path: &Path, options: ReadOptions) -> Result<Pattern> {
     if checkpoint::is_checkpoint(path) {
         return checkpoint::Checkpoint::open(path)?.to_pattern(options);
     }
-    if os::HAS_EXTRAS
-        && let Some((archive, member)) = archive::containing(path)
-    {
+    if let Some((archive, member)) = archive::containing(path) {
         let Unpacked { name, pattern, rules } = ArchiveFile::open(archive)?.unpack(&member)?;
         let finder = Finder { packed: &rules, ..Finder::beside(archive) };
         return read_text(&mut &pattern[..], &name, options, finder);

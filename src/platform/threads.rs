@@ -21,7 +21,7 @@ impl LazyPool {
     /// Returns `None` if the caller should do the work itself, because only one thread was asked
     /// for or the system refuses to start more.
     pub fn get(&mut self) -> Option<Arc<ThreadPool>> {
-        if self.threads < 2 {
+        if self.threads < 2 || cfg!(target_family = "wasm") {
             return None;
         }
         self.forget_inherited_pool();

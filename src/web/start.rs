@@ -65,7 +65,7 @@ impl StartRequest {
     }
 
     pub fn is_demonstration(&self) -> bool {
-        os::HAS_EXTRAS && matches!(self.source, Source::Demonstration(_))
+        matches!(self.source, Source::Demonstration(_))
     }
 
     /// The start and its warnings. A pattern that cannot run on the infinite plane is given a torus,
@@ -155,7 +155,9 @@ impl StartRequest {
 impl Source {
     fn start(&self, reading: ReadOptions, seed: u64) -> Result<Start> {
         match self {
-            Self::Demonstration(points) if os::HAS_EXTRAS => {
+            Self::Text(text) => name_or_text(text, reading).map(Start::pattern),
+            _ if !os::HAS_EXTRAS => Err(Error::failed("the small build opens only text")),
+            Self::Demonstration(points) => {
                 // A cell is larger on a large screen, so that the CPU can still colour them all.
                 let cell_points = (points[0] * points[1] / DEMONSTRATION_CELLS).sqrt().max(1.5);
                 let [width, height] = points.map(|side| {
@@ -163,8 +165,6 @@ impl Source {
                 });
                 Ok(spiral_of_soup(Size::new(width, height)?))
             }
-            Self::Demonstration(_) => Err(Error::failed("the small build has no demonstration")),
-            Self::Text(text) => name_or_text(text, reading).map(Start::pattern),
             Self::File(name) if format::checkpoint::is_checkpoint(Path::new(name)) => {
                 Start::open_capped(Path::new(name), reading.max_memory)
             }
@@ -184,7 +184,7 @@ fn name_or_text(text: &str, reading: ReadOptions) -> Result<Pattern> {
     Pattern::named(text.trim()).or_else(|unknown| read().map_err(|_| unknown))
 }
 
-/// `couldBeAName` in `bindings/web/ts/opening.ts` must agree, since only the full build has the library.
+/// Only the full build has the library.
 fn could_be_a_name(text: &str) -> bool {
     let name = text.trim();
     os::HAS_EXTRAS

@@ -7,7 +7,15 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { shows } from "./support/app.js";
 import { runSoupsIn, Site, screenshot, setUp } from "./support/browser.js";
-import { GLIDER, GUN, nativeDigest, SOUP_GENERATIONS, SOUPS, site } from "./support/site.js";
+import {
+  GLIDER,
+  GUN,
+  nativeDigest,
+  nativeRunOf,
+  SOUP_GENERATIONS,
+  SOUPS,
+  site,
+} from "./support/site.js";
 
 const { server, open } = setUp();
 
@@ -75,6 +83,42 @@ test("a viewer takes text, a name or a file, and says what is wrong with one", a
 
   await page.evaluate(() => document.querySelector("life-warp")?.replaceChildren("3o!"));
   await reaches(page, 0, { population: 3 });
+});
+
+test("the small build gives the native cells, and leaves the rest to the full one", async (context) => {
+  const table =
+    "@RULE Fading\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,0";
+  /** @type {[rule: string, build: string, trailer?: string][]} */
+  const cases = [
+    ["B3/S23:T1000,70", "small"],
+    ["B3/S2-i34q", "small"],
+    ["345/2/4", "small"],
+    ["LifeHistory", "small"],
+    ["B2/S34H:K60*,50", "small"],
+    ["B0123478/S34678:T90,70", "small"],
+    ["R2,C2,S5-9,B6-8", "full"],
+    ["WireWorld", "full"],
+    ["Fading", "full", table],
+  ];
+  server.requested.length = 0;
+  const page = await open(context, server.pageWith(""));
+  for (const [index, [rule, build, trailer = ""]] of cases.entries()) {
+    const text = `${GUN.replace("B3/S23", rule)}\n${trailer}`;
+    await page.evaluate((text) => {
+      const viewer = document.createElement("life-warp");
+      for (const [name, value] of Object.entries({ generation: "90", height: "60" }))
+        viewer.setAttribute(name, value);
+      viewer.append(text);
+      document.body.append(viewer);
+    }, text);
+    await reaches(page, index, { after: 89 });
+    const population = await page.evaluate(
+      (index) => Number(document.querySelectorAll("life-warp")[index]?.population),
+      index,
+    );
+    assert.equal(population, nativeRunOf(text, "-n", "90").population, rule);
+    assert.equal(server.requested.includes("full.wasm"), build === "full", rule);
+  }
 });
 
 test("its controls work, and it opens its pattern in the app", async (context) => {

@@ -42,11 +42,6 @@ export interface Opening {
   plays?: boolean;
 }
 
-/** Text that is one short line with none of RLE's marks may be a name, which the engine looks up. */
-export function couldBeAName(text: string): boolean {
-  return /^[\p{L}\p{N}][^\n$!=_]*$/u.test(text.trim());
-}
-
 export function startOf(opening: Opening): { start: StartRequest; files: NamedFile[] } {
   const {
     pattern,

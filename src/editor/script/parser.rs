@@ -174,8 +174,14 @@ impl Parser<'_> {
             let mut channel = || self.take(|word| word.parse().ok());
             return Some([channel()?, channel()?, channel()?]);
         }
-        let [red, green, blue, _] = self.take(|name| csscolorparser::parse(name).ok())?.to_rgba8();
-        Some([red, green, blue])
+        self.take(|word| match word.strip_prefix('#') {
+            Some(digits) => {
+                let number = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6)?;
+                let [_, red, green, blue] = number.to_be_bytes();
+                Some([red, green, blue])
+            }
+            None => csscolorparser::NAMED_COLORS.get(word.into()).copied(),
+        })
     }
 
     fn label(&mut self) -> Option<()> {

@@ -8,6 +8,7 @@ use super::tables::{self, TwoWayTable};
 use super::{larger_than_life, synthesis};
 use crate::life::Rule;
 use crate::life::rule::{BlockTable, Family, HistoryStates};
+use crate::platform::os;
 
 /// The longest range that a circuit may have. Tiles are only sure to see this far into their
 /// neighbours.
@@ -27,6 +28,7 @@ pub(super) fn build(rule: Rule) -> Option<Netlist> {
             return Some(parts.builder.finish_in_order(&outputs, 1));
         }
         Family::LargerThanLife(larger) => {
+            os::leave_out_of_small_wasm!(None);
             if rule.range() > MAX_RANGE
                 || rule.is_triangular()
                 || !larger.neighbourhood.state_weights.is_empty()
@@ -38,6 +40,7 @@ pub(super) fn build(rule: Rule) -> Option<Netlist> {
             })?;
             parts.with_decay(lives)
         }
+        Family::Table(_) if !os::HAS_EXTRAS => return None,
         Family::Table(table) => match TwoWayTable::of(table.lookup.as_tree()?) {
             Some(two_way) => {
                 let is_on = parts.block_rule(&two_way.condition, |state| two_way.is_live[state]);

@@ -47,6 +47,7 @@ use super::tiles::{Shape, Tiled};
 use super::tuning::Tuning;
 use crate::life::rule::{AlternatingRule, Family};
 use crate::life::{Rule, Size, Universe};
+use crate::platform::os;
 
 /// The words in a row of a full-width tile.
 const WIDE: usize = MAX_STRANDS;
@@ -60,6 +61,7 @@ pub(super) fn can_run(rule: Rule) -> bool {
 }
 
 fn uses_running_sums(size: Option<Size>, rule: Rule) -> bool {
+    os::leave_out_of_small_wasm!(false);
     !rule.is_random() && large_range::is_faster(size, rule) || !has_netlist(rule)
 }
 
@@ -69,7 +71,9 @@ pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
         return large_range::shape(size, rule);
     }
     let (bit_planes, range) = (rule.bit_planes(), rule.range());
-    let narrow = size.is_none_or(|size| size.width as usize <= tile_width(NARROW));
+    // The small WebAssembly build has the kernels for narrow tiles only.
+    let narrow =
+        !os::HAS_EXTRAS || size.is_none_or(|size| size.width as usize <= tile_width(NARROW));
     let strands = if narrow { NARROW } else { WIDE };
     let tallest = tuning.tile_rows.unwrap_or(u32::MAX).min(MAX_ROWS as u32);
     let height = size.map_or(tallest, |size| {
@@ -110,7 +114,7 @@ pub(super) fn new(
     if tuning.faults.is_late {
         return delayed::new(universe, rule_pair);
     }
-    if shape.width as usize == tile_width(NARROW) {
+    if !os::HAS_EXTRAS || shape.width as usize == tile_width(NARROW) {
         let store = CpuStore::<NARROW>::new(shape, rule_pair, instructions, threads, budget);
         Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless))
     } else {

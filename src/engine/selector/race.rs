@@ -23,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, AdapterInfo};
 use crate::platform::clock::Instant;
 use crate::platform::cores;
+use crate::platform::os;
 use crate::platform::task::BackgroundTask;
 
 /// About the time that a GPU takes to open. It is also the time before the first test.
@@ -293,6 +294,7 @@ impl DeviceRace {
     /// Begins to time the other device on some rows from the middle of the pattern. They stay where
     /// they are in the grid, so that a GPU compiles the very kernels that the job would need.
     fn test_rival(&mut self, engine: &mut EngineHandle, progress: Progress) -> Result<()> {
+        os::leave_out_of_small_wasm!();
         let universe = self.job.universe.rect();
         let regions = engine.occupied(universe);
         let slabs = slabs::slabs_over(&regions, universe, SAMPLE_CELLS);
@@ -391,6 +393,7 @@ impl DeviceRace {
     }
 
     fn remembered(&self) -> Option<RememberedWinner> {
+        os::leave_out_of_small_wasm!(None);
         let adapter = self.adapter.filter(|_| self.may_remember)?;
         Some(RememberedWinner::of(self.job, adapter, LocalRank::ALONE.threads_for(&self.options)))
     }

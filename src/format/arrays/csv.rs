@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::life::Point;
+use crate::platform::os;
 
 /// Whether `head`, the start of a text, is a matrix with a state above 1. It needs at least three
 /// columns, since two would be read as coordinates.
@@ -21,6 +22,7 @@ pub(in crate::format) fn holds_states(head: &[u8]) -> bool {
 }
 
 pub(in crate::format) fn read_states(reader: &mut Reader<'_>) -> Result<()> {
+    os::leave_out_of_small_wasm!();
     let (mut at, mut width) = (Point::default(), None);
     while reader.text.skip_space().is_some() {
         let place = reader.text.place();

@@ -151,14 +151,14 @@ pub(crate) struct Checkpoint {
 /// Whether `path` is a regular file that starts like a checkpoint. Nothing is read from a pipe.
 pub(crate) fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; 4];
-    os::HAS_EXTRAS
-        && os::is_file(path)
+    os::is_file(path)
         && os::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && MAGIC.starts_with(&start)
 }
 
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
+        os::leave_out_of_small_wasm!();
         let mut file = os::open(path).map_err(Error::reading(path))?;
         let mut records = RecordReader::new(&mut file, path)?;
         let first = records.next_unpacked()?.unwrap_or_default();
@@ -239,6 +239,7 @@ impl Checkpoint {
     /// Calls `visit` on each chunk of cells, in reading order. A row may be split between chunks.
     /// Call it only if `is_tree` is not set.
     pub fn each_chunk(&self, mut visit: impl FnMut(Cells) -> Result<()>) -> Result<()> {
+        os::leave_out_of_small_wasm!();
         let fits = |cells: &Cells| {
             cells.bbox().is_none_or(|bbox| self.header.grid.rect().covers(bbox))
                 && u16::from(cells.highest_state()) < self.header.rule.states()

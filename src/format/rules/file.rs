@@ -7,6 +7,7 @@ use super::{tree, von_neumann};
 use crate::error::{Result, printable};
 use crate::life::Rule;
 use crate::life::rule::{RuleTable, TableLookup};
+use crate::platform::os;
 
 /// The limit on a `.rule` file's size. Its text must fit in a checkpoint's header.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -24,6 +25,7 @@ pub(super) fn is_name_symbol(symbol: char) -> bool {
 /// Parses the text of a `.rule` file. For error messages, `text` starts at line `first_line` of
 /// `file`. That is 0 or less if the caller put extra lines before the file's own text.
 pub(crate) fn read(text: &str, file: &str, first_line: i64) -> Result<Rule> {
+    os::leave_out_of_small_wasm!();
     let start = RuleLine { file, number: first_line, text: "" };
     let given_bytes = text.len();
     let text: String = text.lines().map(|line| printable(line) + "\n").collect();

@@ -9,6 +9,7 @@ use super::{file, folders, missing};
 use crate::error::{Error, Result};
 use crate::life::rule::split_suffix;
 use crate::life::{Rule, Universe};
+use crate::platform::os;
 
 /// A rule with its grid suffix, such as `B3/S23:T30,20`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +44,7 @@ impl<'a> Finder<'a> {
     /// the user's folders, the built-in tables, Golly's folders, the current folder, and the
     /// aliases.
     pub fn rule(self, text: &str) -> Result<Rule> {
+        os::leave_out_of_small_wasm!(Rule::from_notation(text));
         let name = text.trim();
         let mut sources = vec![Source::Archive(self.packed)];
         if let Some(rule) = first_among(&sources, 0, name)? {

@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 
 use super::neighbourhood::WeightedNeighbourhood;
 use crate::error::quoted;
+use crate::platform::os;
 
 const MAX_RANGE: u32 = 500;
 
@@ -81,6 +82,7 @@ impl LargerThanLife {
 
     /// Parses either notation, or Kellie Evans's five numbers such as `5,34,45,34,58`.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
+        os::leave_out_of_small_wasm!(Err("only the full WebAssembly build has it".into()));
         if !text.starts_with(['R', 'r']) {
             let [range, birth, last_birth, survival, last_survival] =
                 text.split(',').collect::<Vec<_>>()[..]

@@ -11,6 +11,7 @@ use crate::format::ReadOptions;
 use crate::format::checkpoint::Checkpoint;
 use crate::hint::Hint;
 use crate::life::{Cells, FiniteGrid, Pattern, Point, Rect, Rule, Size, Soup, Topology, Universe};
+use crate::platform::os;
 use crate::simulation::checks::{check_b0, check_randomness, check_rule, check_states};
 use crate::simulation::initial_cells::InitialCells;
 use crate::simulation::resolved_start::{Notes, ResolvedStart};
@@ -109,6 +110,7 @@ impl Start {
 
     /// A checkpoint is loaded straight from its file, unless its cells must be moved or changed.
     fn resolve_checkpoint(&self, checkpoint: &Arc<Checkpoint>) -> Result<ResolvedStart> {
+        os::leave_out_of_small_wasm!();
         let own = ResolvedStart::of_checkpoint(checkpoint.clone(), self.max_memory)?;
         let rule = self.rule.unwrap_or(own.rule);
         let keeps_its_place = self.at.is_none()

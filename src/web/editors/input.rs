@@ -1,104 +1,21 @@
-//! What a page can send to its editor, and the notices that it gets back.
+//! Carries out a page's input, and collects the notices that the page gets back.
 
-use serde::Deserialize;
 use serde_json::json;
 
 use super::PageEditor;
+use super::requests::{Look, PageInput, RuleFields};
 use crate::editor::{
-    Answer, Command, Dialog, FillForm, Gesture, GoToForm, Input, Layout, Probability, Request,
-    RuleForm, RulePreview, WindowSettings,
+    Answer, Command, Dialog, FillForm, GoToForm, Input, Layout, Request, RuleForm, RulePreview,
 };
 use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
 use crate::platform::os;
-use crate::render::{Pixel, Style};
+use crate::render::Pixel;
 use crate::run::Speed;
-use crate::web::start::{origin_of, parse_optional};
+use crate::web::start::origin_of;
 
 /// Tells the editor to look at its camera again.
 const CAMERA_HAS_MOVED: Input = Input::Glide(0.0);
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(crate) enum PageInput {
-    Command(Command),
-    Gesture(Gesture),
-    Layout {
-        size: Pixel,
-        pixels_per_point: f64,
-    },
-    Pinch {
-        by: Pixel,
-        factor: f64,
-        anchor: Pixel,
-    },
-    /// Jumps to a view. The coordinates are text, because a JSON number cannot hold 64 bits.
-    LookAt {
-        x: String,
-        y: String,
-        cell_pixels: f64,
-    },
-    Look(Look),
-    Play(bool),
-    Speed(String),
-    SpeedNotch(usize),
-    GoTo(String),
-    Scrub {
-        generation: String,
-        begins_drag: bool,
-    },
-    /// The name of a pattern in the library, or the text of one.
-    Place(String),
-    /// Fills the selection at random, to this density.
-    Fill(f64),
-    SetProbability {
-        which: Probability,
-        value: f64,
-        begins_drag: bool,
-    },
-    PreviewRule(RuleFields),
-    SetRule(RuleFields),
-    /// Asks for a notice of the cell under the pointer, for a screen reader.
-    ReadCell,
-}
-
-/// The parts of the look that are to be set.
-#[derive(Deserialize)]
-pub(crate) struct Look {
-    theme: Option<String>,
-    colouring: Option<String>,
-    trails: Option<bool>,
-    glow: Option<bool>,
-    lines: Option<bool>,
-    graph: Option<bool>,
-}
-
-impl Look {
-    fn style_over(&self, old: Style) -> Result<Style> {
-        Ok(Style {
-            theme: parse_optional(&self.theme)?.unwrap_or(old.theme),
-            colouring: parse_optional(&self.colouring)?.unwrap_or(old.colouring),
-            has_trails: self.trails.unwrap_or(old.has_trails),
-            has_glow: self.glow.unwrap_or(old.has_glow),
-            ..old
-        })
-    }
-
-    pub(super) fn over(&self, old: WindowSettings) -> Result<WindowSettings> {
-        let mut settings = old.clone().with_style(self.style_over(old.style())?);
-        settings.grid_lines = self.lines.unwrap_or(old.grid_lines);
-        settings.graph = self.graph.unwrap_or(old.graph);
-        Ok(settings)
-    }
-}
-
-#[derive(Deserialize)]
-pub(crate) struct RuleFields {
-    rule: String,
-    topology: String,
-    size: String,
-    crops: bool,
-}
 
 fn whole_number<T: std::str::FromStr>(text: &str) -> Result<T> {
     text.parse().map_err(|_| Error::input(format!("{text:.30} is out of range")))

@@ -3,6 +3,7 @@
 //! A [`PageEditor`] wraps the same `Editor` as the desktop's window does. The page gives it *turns*:
 //! some input goes in, the pattern runs for a few milliseconds, and a status and a picture come out.
 //!
+//! - `requests` has the types of what the page sends.
 //! - `input` turns the page's input into the editor's, and the editor's requests into notices.
 //! - `status` and `scene` turn the editor's status into JSON.
 //! - `painting` draws the frames, with WebGPU or on the CPU.
@@ -10,6 +11,7 @@
 
 mod input;
 mod painting;
+mod requests;
 mod saving;
 mod scene;
 mod status;
@@ -17,14 +19,11 @@ mod status;
 use std::sync::Arc;
 use std::time::Duration;
 
-use input::Look;
-pub(super) use input::PageInput;
 #[cfg(feature = "web-extras")]
 pub use painting::OffscreenCanvas;
 use painting::Painting;
 pub(super) use painting::{GpuCanvas, with_image};
-use saving::Snapshot;
-use serde::Deserialize;
+pub(super) use requests::{EditorOptions, EditorRequest, PageInput};
 use serde_json::{Value, json};
 
 use super::start::StartRequest;
@@ -33,7 +32,6 @@ use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::platform::clock::Instant;
 use crate::platform::os;
-use crate::render::Pixel;
 use crate::render::live::Image;
 use crate::run::{Player, Run, Speed};
 use crate::simulation::Simulation;
@@ -44,36 +42,6 @@ const RESTING_SLEEP: Duration = Duration::from_millis(250);
 const MAX_GLIDE: Duration = Duration::from_millis(50);
 /// The most bytes of a pattern's comments that the page is given to show.
 const MAX_COMMENT_BYTES: usize = 20_000;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct EditorOptions {
-    gpu: Option<painting::GpuChoice>,
-    /// The look, wherever the pattern's own script does not choose one.
-    look: Look,
-    /// The canvas's size in pixels, and its pixels to a CSS pixel.
-    size: Pixel,
-    pixels_per_point: f64,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(super) enum EditorRequest {
-    /// `draws` is false while the page has yet to show the last picture.
-    Turn {
-        slice_ms: f64,
-        draws: bool,
-    },
-    /// Only delivers the input, and any files.
-    Nothing,
-    /// A picture of the pattern that is being placed or dragged.
-    HeldPicture,
-    Notes,
-    /// The bytes of a file of this name.
-    Save(Snapshot, String),
-    /// The bytes of a file from which the present cells can be replayed.
-    SaveForLink,
-}
 
 pub(super) struct PageEditor {
     editor: Editor,
@@ -120,6 +88,8 @@ impl PageEditor {
             warnings.retain(|warning| !warning.contains(&own));
         }
         if !warnings.is_empty() {
+            // The cause may be something that only the full build understands.
+            os::leave_out_of_small_wasm!();
             workspace.show_error(warnings.join("\n"));
         }
         let painting = Painting::new(options.gpu, canvas);

@@ -19,7 +19,7 @@ const MAX_CPU_BLOCKS: u64 = 600_000;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum GpuChoice {
+pub(crate) enum GpuChoice {
     Hardware,
     /// Even a software adapter, which is far slower than the CPU's painter. It is for tests.
     Any,

@@ -20,8 +20,19 @@ export function importModule() {
  * @returns {{ digest: string, population: number, generation: number, rule: string }}
  */
 export function nativeRun(...args) {
+  return report(args);
+}
+
+/** The same for a pattern's text. @param {string} text @param {string[]} args */
+export function nativeRunOf(text, ...args) {
+  return report(["-", ...args], text);
+}
+
+/** @param {string[]} args @returns {ReturnType<typeof nativeRun>} */
+function report(args, input = "") {
   const output = execFileSync(program, ["run", ...args, "--json", "--engine", "cpu"], {
-    stdio: ["ignore", "pipe", "ignore"],
+    input,
+    stdio: ["pipe", "pipe", "ignore"],
   });
   return JSON.parse(output.toString());
 }

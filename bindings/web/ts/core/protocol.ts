@@ -7,8 +7,8 @@
 import type { ErrorKind } from "./errors.js";
 
 /**
- * `small` plays patterns that are plain text, and is all that most viewers download. `full` also has
- * the library, the other formats, saving and WebGPU.
+ * `small` plays RLE text under the usual rules, and is all that most viewers download. `full` also has
+ * the library, the other formats and rules, editing, saving and WebGPU.
  */
 export type Build = "small" | "full";
 

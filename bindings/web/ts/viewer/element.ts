@@ -5,14 +5,17 @@ import { cssColour } from "../board/drawing.js";
 import { Gestures } from "../board/gestures.js";
 import type { Command, Input, Status } from "../board/types.js";
 import { LifewarpError, messageOf, sentence } from "../core/errors.js";
+import type { Build } from "../core/protocol.js";
 import { element, type IconName, icon, readable, relabel, setText } from "../elements.js";
 import { writeLink } from "../link.js";
-import { couldBeAName, type Opening } from "../opening.js";
+import type { Opening } from "../opening.js";
 import { fetchPattern, textOf } from "./source.js";
 import styleText from "./viewer.css";
 
 /** A viewer opens its pattern when it comes this near to the screen. */
 const OPENING_MARGIN = "300px";
+/** An RLE has a header, a row's end or a closing mark. Other formats and names seldom do. */
+const RLE_MARKS = /^x *=|\$|[bo]!/m;
 const KEYS: Record<string, Command> = {
   Enter: "Toggle",
   " ": "Step",
@@ -241,11 +244,17 @@ export class LifeWarpElement extends Base {
 
   async #open(opening: Opening) {
     const { pattern } = opening;
-    const isPlainText = "text" in pattern && !couldBeAName(pattern.text);
-    const build = isPlainText && !this.hasAttribute("gpu") ? "small" : "full";
     const gpu = this.hasAttribute("gpu") ? "hardware" : undefined;
     const inputs: Input[] = [{ command: { Use: "Move" } }];
-    if (!(await this.#board?.open(opening, { build, gpu, inputs, look: { graph: false } }))) return;
+    const [board, load] = [this.#board, this.#loads];
+    const openWith = async (build: Build) =>
+      load === this.#loads && board?.open(opening, { build, gpu, inputs, look: { graph: false } });
+    // The small build refuses whatever it has no code for.
+    const maySuitSmall = !gpu && "text" in pattern && RLE_MARKS.test(pattern.text);
+    const opened = maySuitSmall
+      ? openWith("small").catch(() => openWith("full"))
+      : openWith("full");
+    if (!(await opened)) return;
     [this.#opening, this.#hasBeenDrawn] = [opening, false];
     this.#board?.send(...this.#early.splice(0));
   }

@@ -14,6 +14,7 @@ use crate::life::Rule;
 use crate::life::tree::{NodeId, NodeStore};
 use crate::platform::clock::Instant;
 use crate::platform::memory::address_space_to_spare;
+use crate::platform::os;
 
 /// The byte tree is first collected at this size, even if the budget would allow more. Each collection
 /// raises that by a quarter, up to the second size, in case it has freed what is needed again.
@@ -54,6 +55,7 @@ pub(in crate::engine::hashlife) struct TableStepper {
 impl TableStepper {
     /// Returns `None` unless the rule is a table.
     pub fn new(rule: Rule, is_plane: bool, instructions: InstructionSet) -> Option<Self> {
+        os::leave_out_of_small_wasm!(None);
         let lookup = &rule.as_table()?.lookup;
         Some(Self {
             tree: ByteTree::default(),

@@ -12,6 +12,7 @@ use crate::engine::hashlife::step_input::StepInput;
 use crate::error::Result;
 use crate::life::tree::GcPolicy;
 use crate::platform::clock::Instant;
+use crate::platform::os;
 
 /// A long step pauses after this many nodes, so that it can be compared with the circuit.
 const NODES_PER_COMPARISON: u64 = 1 << 16;
@@ -25,6 +26,7 @@ impl HashLife {
         exponent: u32,
         time: Duration,
     ) -> Result<BigUint> {
+        os::leave_out_of_small_wasm!();
         let (started, no_generations) = (Instant::now(), Ok(BigUint::ZERO));
         if self.table.as_ref().is_some_and(|table| table.should_collect(&self.store)) {
             self.collect_garbage(GcPolicy::CellsOnly);

@@ -14,8 +14,8 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use tempfile::TempDir;
 pub(crate) use waiting::{block_on, receive, wake};
 
-/// Whether this build has everything. Without the feature `web-extras`, it reads only UTF-8 text
-/// and writes no files. Code behind this constant is then left out, so a viewer downloads less.
+/// Whether this build has everything. Without the feature `web-extras`, it only plays RLE text, under
+/// a rule string on the 3×3 block. Code behind this constant is then left out, so a viewer downloads less.
 pub(crate) const HAS_EXTRAS: bool = cfg!(feature = "web-extras");
 
 /// All that 32-bit addresses can reach.
