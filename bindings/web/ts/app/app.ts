@@ -158,7 +158,11 @@ export class App {
   }
 
   #receiveNotice(notice: Notice) {
-    if ("message" in notice) showMessage(notice.message.text, notice.message.isError);
+    if ("message" in notice) {
+      const { text, isError } = notice.message;
+      const hasKeyboard = matchMedia("(any-pointer: fine)").matches;
+      showMessage(hasKeyboard || isError ? text : text.replace(/\. Press \w to .*/, ""), isError);
+    }
     if ("answered" in notice) this.#awaitingAnswers.shift()?.(notice.answered.problem);
     for (const listener of this.#noticeListeners) listener(notice);
   }

@@ -57,6 +57,7 @@ function bindingsOf(app: App, panels: Panels, actions: Actions, cursor: Cursor):
     ["Ctrl+S", "Save or share", () => panels.toggle("share")],
     ["P", "Patterns", () => panels.toggle("library")],
     ["R", "Rule and grid", () => panels.toggle("rule")],
+    ["Z", "Synchrony and noise", () => panels.toggle("chance")],
     ["I", "Identify", () => panels.toggle("identify")],
     ["G", "Population graph", actions.toggleGraph],
     ["A", "Trails", toggle("trails")],

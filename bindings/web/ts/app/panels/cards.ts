@@ -44,5 +44,5 @@ export function card(app: App, text: string, title: string, description: string)
   drawers.set(canvas, () => drawThumbnail(canvas, text, app.status?.look.theme ?? "dark"));
   sighting.observe(canvas);
   const words = element("span", {}, element("b", {}, title), element("small", {}, description));
-  return element("button", { class: "card" }, canvas, words);
+  return element("button", { class: "card", title: description }, canvas, words);
 }
