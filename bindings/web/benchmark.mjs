@@ -17,45 +17,39 @@ import { GUN, project, site } from "./tests/support/site.js";
 const ROUNDS = 5;
 const program = process.env.LIFEWARP_PROGRAM ?? join(project, "target/release/lifewarp");
 
-/** @typedef {{ pattern?: string, engine: "cpu" | "hashlife", generations: number }} Job */
-/** @type {Record<string, Job>} */
+/**
+ * A job is a pattern from the library, or else a soup with this side.
+ * @typedef {{ start: string | number, engine: "cpu" | "hashlife", generations: number }} Job
+ * @type {Record<string, Job>}
+ */
 const JOBS = {
-  "A 2048² soup, against SSE2 on one thread": { engine: "cpu", generations: 1000 },
-  "HashLife on the rabbits, against one thread": {
-    pattern: "rabbits",
-    engine: "hashlife",
-    generations: 2 ** 15,
-  },
-  "HashLife on a 256² soup, against one thread": { engine: "hashlife", generations: 2 ** 14 },
+  "A 2048² soup, against SSE2": { start: 2048, engine: "cpu", generations: 1000 },
+  "HashLife on a 1024² soup": { start: 1024, engine: "hashlife", generations: 2 ** 14 },
+  "HashLife on the rabbits": { start: "rabbits", engine: "hashlife", generations: 2 ** 15 },
+  "HashLife on the breeder": { start: "breeder", engine: "hashlife", generations: 2 ** 40 },
 };
 
-/** @param {Job} job */
-const sideOf = ({ engine }) => (engine === "cpu" ? 2048 : 256);
-
 /** @param {Job} job @returns {{ seconds: number, digest: string }} */
-function natively(job) {
-  const start = job.pattern ? [job.pattern] : ["--soup", "0.5", "--size", `${sideOf(job)}`];
-  const tuning = job.engine === "cpu" ? ["--tuning", "isa=baseline"] : [];
-  const options = ["--engine", job.engine, "--threads", "1", "-n", `${job.generations}`, "--json"];
-  return JSON.parse(execFileSync(program, ["run", ...start, ...options, ...tuning]).toString());
+function natively({ start, engine, generations }) {
+  const cells = typeof start === "string" ? [start] : ["--soup", "0.5", "--size", `${start}`];
+  const tuning = engine === "cpu" ? ["--tuning", "isa=baseline"] : [];
+  const options = ["--engine", engine, "--threads", "1", "-n", `${generations}`, "--json"];
+  return JSON.parse(execFileSync(program, ["run", ...cells, ...options, ...tuning]).toString());
 }
 
 /** @param {import("playwright-core").Page} page @param {Job} job */
 function inThePage(page, job) {
-  return page.evaluate(
-    async ({ pattern, engine, generations, side }) => {
-      const { Simulation } = await import(`${location.origin}/lifewarp.js`);
-      const life = await (pattern
-        ? Simulation.open(pattern, { engine })
-        : Simulation.soup(0.5, { engine, size: [side, side] }));
-      const started = performance.now();
-      await life.step(generations);
-      const [seconds, digest] = [(performance.now() - started) / 1000, await life.digest()];
-      life.close();
-      return { seconds, digest };
-    },
-    { ...job, side: sideOf(job) },
-  );
+  return page.evaluate(async ({ start, engine, generations }) => {
+    const { Simulation } = await import(`${location.origin}/lifewarp.js`);
+    const life = await (typeof start === "string"
+      ? Simulation.open(start, { engine })
+      : Simulation.soup(0.5, { engine, size: [start, start] }));
+    const started = performance.now();
+    await life.step(generations);
+    const [seconds, digest] = [(performance.now() - started) / 1000, await life.digest()];
+    life.close();
+    return { seconds, digest };
+  }, job);
 }
 
 /** @param {number[]} numbers */

@@ -167,8 +167,9 @@ test("the rule changes by name, by switches and by a rule file", async (context)
 
 test("the library is searched, and a pattern from it is identified", async (context) => {
   const page = await open(context, "#pattern=block");
+  await shows(page, { population: 4 });
   await press(page, "Patterns");
-  await page.locator("#library-list canvas:not([width='1'])").nth(5).waitFor();
+  await page.locator("#library-list canvas:not([width='1'])").nth(2).waitFor();
   await screenshot(page, "library");
   await page.fill("#library-search", "pentomino");
   await page.getByRole("button", { name: /^R-pentomino/ }).click();
@@ -302,6 +303,7 @@ test("a pattern that outgrows the memory stops with a message, and is kept", asy
 
 test("when the engine stops dead, the drawing comes back", async (context) => {
   const page = await open(context, GLIDER_LINK);
+  await shows(page, { population: 5 });
   await press(page, "Draw");
   await page.mouse.click(...(await placeOn(page, 100, 100)));
   await shows(page, { population: 6 });

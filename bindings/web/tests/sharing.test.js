@@ -26,6 +26,7 @@ const { server, open } = setUp();
 
 test("a link carries the pattern, its rule, the view and the generation", async (context) => {
   const page = await open(context, "#rle=bo$2bo$3o!&rule=B36/S23:T30+5,20&x=15&y=10&zoom=20");
+  await shows(page, { population: 5 });
   await press(page, "Draw");
   for (const right of [100, 120, 140]) await page.mouse.click(...(await placeOn(page, right, 100)));
   for (const name of ["Step", "Step", "Step"]) await press(page, name);

@@ -30,7 +30,7 @@ export function nativeRunOf(text, ...args) {
 
 /** @param {string[]} args @returns {ReturnType<typeof nativeRun>} */
 function report(args, input = "") {
-  const output = execFileSync(program, ["run", ...args, "--json", "--engine", "cpu"], {
+  const output = execFileSync(program, ["run", ...args, "--json"], {
     input,
     stdio: ["pipe", "pipe", "ignore"],
   });
