@@ -234,6 +234,9 @@ fn flags_override_a_file_one_setting_at_a_time() {
     folder.run(&format!("run {job} --seed 1")).fails(2, &["another job", "seed=0", "seed=1"]);
     let plaintext = folder.run("run a.rle -n 1 -o a.cells").ok();
     assert!(plaintext.err.contains("cannot hold the synchrony 0.9, noise 0.01"));
+    folder.write("typed.rle", "#C  Lifewarp:  Synchrony = 0.9  seed= 4\nx = 1, y = 1\no!");
+    let typed = folder.report("typed.rle -n 1");
+    assert_eq!(format!("{} {}", typed["synchrony"], typed["seed"]), "0.9 4");
     folder.write("bad.rle", "#C lifewarp: noise=lots\nx = 1, y = 1\no!");
     folder.run("run bad.rle -n 1").fails(2, &["bad.rle", "noise=lots"]);
 }

@@ -347,14 +347,17 @@ impl<'a> Reader<'a> {
             // LifeViewer's `,P` is a part of the rule string, and is replaced with it.
             *rule = rule.map(Rule::deterministic);
         }
-        let is_settings = |comment: &mut String| {
-            let settings = comment.strip_prefix(RANDOMNESS_LABEL).unwrap_or_default().trim_start();
-            ["synchrony=", "noise=", "seed="].iter().any(|key| settings.starts_with(key))
+        // Someone who edits the comment may add spaces or capitals.
+        let settings_in = |comment: &str| {
+            let comment = comment.to_ascii_lowercase();
+            let settings = comment.trim_start().strip_prefix(RANDOMNESS_LABEL)?;
+            let pieces: Vec<&str> = settings.split('=').map(str::trim).collect();
+            matches!(pieces[..], ["synchrony" | "noise" | "seed", _, ..]).then(|| pieces.join("="))
         };
-        for comment in comments.extract_if(.., is_settings) {
-            let randomness = comment[RANDOMNESS_LABEL.len()..].parse()?;
-            *rule = Some(rule.unwrap_or_default().with_randomness(randomness)?);
+        for settings in comments.iter().filter_map(|comment| settings_in(comment)) {
+            *rule = Some(rule.unwrap_or_default().with_randomness(settings.parse()?)?);
         }
+        comments.retain(|comment| settings_in(comment).is_none());
         Ok(())
     }
 
