@@ -143,8 +143,9 @@ fn noisy_checkpoints_and_patterns_go_on_with_the_same_random_bits() {
     let job = "--soup 0.4 --size 50x40 --seed 9 --synchrony 0.8 --noise 0.01 --average-from 50";
     let resumed = folder.run(&format!("run {job} -n 150 --checkpoint noise.lwc --json"));
     assert!(resumed.err.contains("going on from generation 100"), "{}", resumed.err);
-    assert_eq!(resumed.json()["digest"], DIGEST);
-    assert_eq!(resumed.json()["mean_density"], 0.301655);
+    let report = resumed.json();
+    assert_eq!(report["digest"], DIGEST);
+    assert_eq!(report["mean_density"], 0.301655);
 }
 
 #[test]
