@@ -247,16 +247,16 @@ test("an archive of several patterns is browsed", async (context) => {
 });
 
 test("a pattern's script is obeyed, and its warning stays in sight", async (context) => {
-  const script = `#C [[ ZOOM 20 THEME Book COLOR ALIVE 200 0 0 STOP 8 GPS 60 AUTOSTART KILLGLIDERS ]]
-#C [[ COLOR LABEL 0 0 250 LABELSIZE 80 LABEL 1 -8 20 "I" "A <b>caption</b>" ]]`;
+  const script = `#C [[ ZOOM 20 THEME Book COLOR ALIVE Red STOP 8 GPS 60 AUTOSTART KILLGLIDERS ]]
+#C [[ COLOR LABEL #0000fa LABELSIZE 80 LABEL 1 -8 20 "I" "A <b>caption</b>" ]]`;
   const page = await open(context, `#rle=${encodeURIComponent(`${script}\n${GLIDER}`)}`);
   await shows(page, { generation: 8 });
   await press(page, "Back to the start");
-  await hasColour(page, [0, -20], [200, 0, 0]);
+  await hasColour(page, [0, -20], [255, 0, 0]);
   await hasColour(page, [0, -180], [0, 0, 250]);
   await page.keyboard.press("g");
   await page.locator("#graph").waitFor();
-  await hasColour(page, [0, -20], [200, 0, 0]);
+  await hasColour(page, [0, -20], [255, 0, 0]);
   assert.match(await page.innerText("#script-warning"), /KILLGLIDERS/);
   assert.equal(await page.innerText("#caption"), "A <b>caption</b>");
   await screenshot(page, "script");

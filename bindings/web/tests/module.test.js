@@ -82,7 +82,8 @@ test("each of the project's test files opens as it does natively, or is refused 
         continue;
       const path = join(folder, entry.name);
       const native = await Promise.resolve()
-        .then(() => nativeRun(path, "-n", "0").digest)
+        // Neither takes a digest of a pattern that reaches beyond 64 bits.
+        .then(() => nativeRun(path, "-n", "0").digest ?? "refused")
         .catch(() => "refused");
       const own = await Simulation.open(readFileSync(path))
         .then((life) => life.digest())

@@ -63,7 +63,8 @@ export class LifeWarpElement extends Base {
   ];
 
   readonly #canvas = element("canvas", { tabindex: "0", role: "img", "aria-label": "A pattern" });
-  readonly #play = this.#button("play", "Play", "Toggle");
+  readonly #bar = element("div", { class: "bar", part: "controls" });
+  #play: HTMLButtonElement | undefined;
   readonly #counts = element("span", { class: "counts" });
   readonly #message = element("p", { role: "status" });
   readonly #warning = element("p", { role: "status" });
@@ -81,20 +82,6 @@ export class LifeWarpElement extends Base {
 
   constructor() {
     super();
-    const openInApp = this.#button("open", "Open in lifewarp");
-    openInApp.onclick = () => this.#openInApp();
-    const bar = element(
-      "div",
-      { class: "bar", part: "controls" },
-      this.#play,
-      this.#button("step", "Step", "Step"),
-      this.#button("reset", "Back to the start", "Reset"),
-      this.#counts,
-      this.#button("minus", "Zoom out", "ZoomOut"),
-      this.#button("plus", "Zoom in", "ZoomIn"),
-      this.#button("fit", "Fit the pattern", "Fit"),
-      openInApp,
-    );
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [styleSheet()];
     root.append(
@@ -105,7 +92,7 @@ export class LifeWarpElement extends Base {
         this.#caption,
         this.#warning,
         this.#message,
-        bar,
+        this.#bar,
       ),
     );
     this.#canvas.onkeydown = (event) => {
@@ -114,6 +101,23 @@ export class LifeWarpElement extends Base {
       event.preventDefault();
       this.#send({ command });
     };
+  }
+
+  /** This waits until the viewer is near the screen, since a page may have very many. */
+  #addButtons() {
+    this.#play = this.#button("play", "Play", "Toggle");
+    const openInApp = this.#button("open", "Open in lifewarp");
+    openInApp.onclick = () => this.#openInApp();
+    this.#bar.replaceChildren(
+      this.#play,
+      this.#button("step", "Step", "Step"),
+      this.#button("reset", "Back to the start", "Reset"),
+      this.#counts,
+      this.#button("minus", "Zoom out", "ZoomOut"),
+      this.#button("plus", "Zoom in", "ZoomIn"),
+      this.#button("fit", "Fit the pattern", "Fit"),
+      openInApp,
+    );
   }
 
   #button(name: IconName, label: string, command?: Command): HTMLButtonElement {
@@ -174,6 +178,7 @@ export class LifeWarpElement extends Base {
       (entries) => {
         if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
         nearness.disconnect();
+        this.#addButtons();
         this.#isWanted = true;
         void this.#load();
       },
@@ -273,7 +278,7 @@ export class LifeWarpElement extends Base {
   }
 
   #show({ isMoving, generation, population, name, scene, script }: Status) {
-    relabel(this.#play, isMoving ? "pause" : "play", isMoving ? "Pause" : "Play");
+    if (this.#play) relabel(this.#play, isMoving ? "pause" : "play", isMoving ? "Pause" : "Play");
     setText(this.#counts, `Gen ${readable(generation)} · Pop ${readable(population ?? "0")}`);
     setText(this.#warning, script.warning ? sentence(script.warning) : "");
     setText(this.#caption, script.caption ?? "");
