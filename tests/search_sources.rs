@@ -92,6 +92,13 @@ fn rare_objects_get_their_own_code_and_lifespan() {
 }
 
 #[test]
+fn a_puffer_that_takes_long_to_become_regular_is_no_explosion() {
+    let rows = rows(StartSource::Patterns([Pattern::named("puffer-train").unwrap()].into()));
+    let codes: Vec<_> = rows[0].objects.keys().collect();
+    assert!(matches!(codes[..], [code] if code.starts_with("yl")), "{codes:?}");
+}
+
+#[test]
 fn small_patterns_have_their_known_fates() {
     for (cells, patterns, die_out) in [(5, 94, 39), (6, 524, 175)] {
         let report = searched(StartSource::Cells(cells), 0, None);
@@ -188,7 +195,7 @@ fn every_collision_is_distinct_and_comes_from_far_away() {
     for (count, target, first, soups) in [
         (3, None, 0, 4000),
         (3, None, 100_000, 200),
-        (2, Some("xp2_7"), 0, 600),
+        (2, Some("xp2_7"), 1100, 600),
         (4, None, 0, 600),
         (9, None, 1 << 40, 100),
         (4, Some("xs6_696"), 0, 200),

@@ -130,9 +130,11 @@ impl Fallback {
                     if !is_last {
                         let age = next_check;
                         next_check = 2 * analyser.steps();
-                        let cells = analyser.cells()?;
-                        let is_replicator =
-                            code.is_some() && self.has_replicating_front(&cells, start_box, age)?;
+                        // Life has no small replicator, but it has puffers that look like one until
+                        // their debris has become regular.
+                        let is_replicator = code.is_some()
+                            && self.rule != Rule::default()
+                            && self.has_replicating_front(&analyser.cells()?, start_box, age)?;
                         if !is_replicator {
                             continue;
                         }

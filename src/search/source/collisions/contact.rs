@@ -4,8 +4,8 @@
 //! alone. Being near them is not enough.
 
 use super::glider::{Glider, SHAPES};
+use crate::life::Point;
 use crate::life::rule::{Block, BlockTable};
-use crate::life::{Point, Rect};
 use crate::objects::CellList;
 
 /// The side of the square of cells that a glider can affect: its frame and a margin of one.
@@ -78,15 +78,22 @@ impl ContactFinder {
 
     /// Whether `glider` interacts with `others`.
     pub fn interacts(&self, glider: Glider, others: impl Iterator<Item = Point>) -> bool {
-        let square = Rect::new(-1, -1, SIDE as u64, SIDE as u64);
-        let others = others.map(|cell| cell.minus(glider.corner));
-        let near: CellList = others.filter(|&cell| square.grown(1).contains(cell)).collect();
-        let mut shapes = 0;
-        near.for_each_block(|cell, block| {
-            if square.contains(cell) {
-                shapes |= self.by_block[block as usize][place_in_square(cell)];
+        // The glider's square and a margin of one, with the west in the highest bit of each row.
+        let mut rows = [0u8; SIDE + 2];
+        for cell in others {
+            let Point { x, y } = cell.minus(glider.corner).plus(Point::new(2, 2));
+            if (0..8).contains(&x) && (0..8).contains(&y) {
+                rows[y as usize] |= 0x80 >> x;
             }
-        });
+        }
+        let mut shapes = 0;
+        for (y, three) in rows.windows(3).enumerate().filter(|(_, three)| *three != [0; 3]) {
+            for x in 0..SIDE {
+                let add_row =
+                    |block, &row: &u8| block << 3 | usize::from(row >> (SIDE - 1 - x) & 7);
+                shapes |= self.by_block[three.iter().fold(0, add_row)][y * SIDE + x];
+            }
+        }
         shapes >> glider.shape & 1 == 1
     }
 

@@ -215,7 +215,8 @@ impl<'a> Enumerator<'a> {
                 }
                 alongside += u32::from(near.all(|other| other.heading() == glider.heading()));
             }
-            if self.contacts.interacts(earlier, others.cells(self.target, generation)) {
+            let target = self.target.filter(|target| earlier.is_near(target.bbox));
+            if self.contacts.interacts(earlier, others.cells(target, generation)) {
                 return false;
             }
         }
