@@ -108,7 +108,7 @@ fn small_patterns_have_their_known_fates() {
             (patterns, die_out, 1105)
         );
         // Without the table, lifespans are measured only for the few that may be the longest.
-        let plain = census(&Folder::new(), &format!("--cells {cells}"));
+        let plain = Folder::new().run(&format!("search --cells {cells} --json")).json();
         assert_eq!(plain["longest_lived"], json!(report.longest_lived));
         for Methuselah { id, .. } in &report.longest_lived {
             assert_eq!(plain["ash"][id], json!(report.rows[id.parse::<usize>().unwrap()].objects));
@@ -421,7 +421,7 @@ fn a_constellation_is_found_only_in_its_own_arrangement() {
     let folder = Folder::new();
     // Mark Niemiec's counts of two-glider collisions. Four skewed blocks are no blockade.
     for (name, count) in [("traffic-light", 3), ("honey-farm", 5), ("xs8_rr", 1), ("blockade", 1)] {
-        let report = census(&folder, &format!("--gliders 2 --find {name} --only"));
+        let report = folder.run(&format!("search --gliders 2 --find {name} --only --json")).json();
         assert_eq!(report["matched"], count, "{name}");
     }
     // The second has its blocks too far apart, and the last is too wide for a kernel.
