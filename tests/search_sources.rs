@@ -303,6 +303,18 @@ fn a_lists_bad_entries_are_reported_and_the_rest_run_in_order() {
 }
 
 #[test]
+fn a_noisy_entry_is_not_run_under_its_plain_rule() {
+    let list = "3o!\n#C lifewarp: noise=0.01\nx = 3, y = 1, rule = B3/S23\n3o!\n2o$2o!\n";
+    for rule in ["", "--rule B3/S23"] {
+        let ran =
+            Folder::new().run_with_input(&format!("search --from - --csv - {rule}"), list).ok();
+        let ids: Vec<_> = fields(&ran.out).iter().map(|row| row[0].to_string()).collect();
+        assert_eq!(ids, ["0", "2"]);
+        assert!(ran.err.contains("has synchrony or noise"), "{}", ran.err);
+    }
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {

@@ -14,7 +14,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::apgcode::{self, is_apgcode};
 use super::detect::is_rle_header;
-use super::reader::{ReadOptions, Reader};
+use super::reader::{ReadOptions, Reader, randomness_in};
 use super::rle;
 use super::scanner::{GZIP_MAGIC, Scanner};
 use crate::error::{Error, Result, quoted};
@@ -82,8 +82,8 @@ impl PatternList {
     }
 
     fn next_entry(&mut self) -> Result<Option<ListEntry>> {
-        // XLife's `#r` line is the one comment that changes what a pattern does.
-        let mut rule_comment = None;
+        // Two comments change what a pattern does: XLife's `#r` line, and the one with synchrony and noise.
+        let (mut rule_comment, mut randomness) = (None, None);
         loop {
             if !self.lines.advance()? {
                 return Ok(None);
@@ -91,6 +91,8 @@ impl PatternList {
                 rule_comment = Some(String::from_utf8_lossy(&self.lines.text[3..]).into_owned());
             } else if !is_comment(&self.lines.text) {
                 break;
+            } else if let Some(comment) = self.lines.text.get(2..) {
+                randomness = randomness_in(&String::from_utf8_lossy(comment)).or(randomness);
             }
             self.is_line_by_line = false;
         }
@@ -109,6 +111,13 @@ impl PatternList {
             && read.rule.is_none()
         {
             match text.trim().parse() {
+                Ok(rule) => read.rule = Some(rule),
+                Err(why) => pattern = Err(self.refusal(line, why)),
+            }
+        }
+        if let (Ok(read), Some(settings)) = (&mut pattern, randomness) {
+            let rule = read.rule.unwrap_or_default();
+            match settings.parse().and_then(|settings| rule.with_randomness(settings)) {
                 Ok(rule) => read.rule = Some(rule),
                 Err(why) => pattern = Err(self.refusal(line, why)),
             }

@@ -347,17 +347,10 @@ impl<'a> Reader<'a> {
             // LifeViewer's `,P` is a part of the rule string, and is replaced with it.
             *rule = rule.map(Rule::deterministic);
         }
-        // Someone who edits the comment may add spaces or capitals.
-        let settings_in = |comment: &str| {
-            let comment = comment.to_ascii_lowercase();
-            let settings = comment.trim_start().strip_prefix(RANDOMNESS_LABEL)?;
-            let pieces: Vec<&str> = settings.split('=').map(str::trim).collect();
-            matches!(pieces[..], ["synchrony" | "noise" | "seed", _, ..]).then(|| pieces.join("="))
-        };
-        for settings in comments.iter().filter_map(|comment| settings_in(comment)) {
+        for settings in comments.iter().filter_map(|comment| randomness_in(comment)) {
             *rule = Some(rule.unwrap_or_default().with_randomness(settings.parse()?)?);
         }
-        comments.retain(|comment| settings_in(comment).is_none());
+        comments.retain(|comment| randomness_in(comment).is_none());
         Ok(())
     }
 
@@ -407,4 +400,13 @@ impl<'a> Reader<'a> {
         self.pattern =
             Pattern { cells, width, height, position, ..std::mem::take(&mut self.pattern) };
     }
+}
+
+/// The settings in a comment such as `lifewarp: noise=0.01`. Someone who edits it may add spaces or
+/// capitals.
+pub(super) fn randomness_in(comment: &str) -> Option<String> {
+    let comment = comment.to_ascii_lowercase();
+    let settings = comment.trim_start().strip_prefix(RANDOMNESS_LABEL)?;
+    let pieces: Vec<&str> = settings.split('=').map(str::trim).collect();
+    matches!(pieces[..], ["synchrony" | "noise" | "seed", _, ..]).then(|| pieces.join("="))
 }

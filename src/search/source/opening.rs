@@ -182,7 +182,10 @@ impl RuleChoice {
     /// The live cells of a pattern. An error continues a sentence that begins "this pattern".
     fn cells_of(self, pattern: Pattern) -> Entry {
         let rule = self.rule;
-        if let Some(own) = pattern.rule.filter(|own| !self.is_given && own.without_marks() != rule)
+        if pattern.rule.is_some_and(|own| own.is_random()) {
+            return Err("has synchrony or noise, which a search cannot run".into());
+        } else if let Some(own) =
+            pattern.rule.filter(|own| !self.is_given && own.without_marks() != rule)
         {
             return Err(format!("names the rule {own}, but the search is under {rule}"));
         } else if pattern.universe.and_then(Universe::unless_plane).is_some() {
