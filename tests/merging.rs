@@ -90,3 +90,18 @@ fn what_does_not_belong_together_is_refused() {
         folder.run(&format!("merge {files}")).fails(2, &words);
     }
 }
+
+#[test]
+fn a_haul_keeps_its_limit_on_the_population() {
+    let folder = Folder::new();
+    let whole = census(&folder, "--root a --soups 40 --max-population 100 -o whole");
+    census(&folder, "--root a --soups 20 --max-population 100 -o one");
+    census(&folder, "--root a --first 20 --soups 20 --max-population 100 -o two");
+    census(&folder, "--root b --soups 5 -o unlimited");
+    folder.run("merge one two -o sum").ok();
+    let unresolved = whole["unresolved"].as_array().unwrap().len();
+    let lines = format!("@MAX_POPULATION 100\n@NUM_UNRESOLVED {unresolved}\n");
+    assert!(unresolved > 0 && folder.text("sum").contains(&lines));
+    assert_eq!(folder.text("sum"), folder.text("whole"));
+    folder.run("merge sum unlimited").fails(2, &["limits", "100 and none"]);
+}

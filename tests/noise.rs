@@ -373,3 +373,18 @@ fn a_copy_has_the_same_future_until_a_cell_is_flipped() {
     copy.leap(&"3e30".parse().unwrap()).unwrap();
     assert_eq!(copy.engine(), EngineKind::HashLife);
 }
+
+#[test]
+fn lifeviewers_suffix_replaces_only_the_synchrony_of_a_file() {
+    let folder = Folder::new();
+    folder.report("--soup 0.5 --size 40x37 --synchrony 0.8 --noise 0.01 --seed 7 -n 5 -o a.rle");
+    let digest = |options: &str| folder.report(&format!("a.rle {options} -n 9"))["digest"].clone();
+    assert_eq!(digest("--rule R1,C2,S2-3,B3,P100,90,10"), digest("--synchrony 0.9"));
+    assert_ne!(digest("--synchrony 0.9"), digest("--synchrony 0.9 --noise 0"));
+}
+
+#[test]
+fn a_run_that_stops_before_its_average_says_so() {
+    let ran = Folder::new().run("run block --size 16 --until still -n 100 --average-from 10").ok();
+    assert!(ran.err.contains("no average") && !ran.out.contains("density"), "{}", ran.err);
+}

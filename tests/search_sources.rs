@@ -315,6 +315,24 @@ fn a_noisy_entry_is_not_run_under_its_plain_rule() {
 }
 
 #[test]
+fn a_search_that_is_refused_leaves_its_files_alone() {
+    let folder = Folder::new();
+    folder.write("empty", "");
+    folder.write("torus.rle", "x = 3, y = 1, rule = B3/S23:T9,9\n3o!\n");
+    for (source, why) in [
+        ("--from empty", "it is empty"),
+        ("--from torus.rle", "names a grid"),
+        ("--gliders 1 --target kept.rle", "is the target"),
+    ] {
+        for output in ["-o", "--each", "--csv", "--matches"] {
+            folder.write("kept.rle", "2o$2o!");
+            folder.run(&format!("search {source} --find block {output} kept.rle")).fails(2, &[why]);
+            assert_eq!(folder.text("kept.rle"), "2o$2o!");
+        }
+    }
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {

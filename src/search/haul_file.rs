@@ -2,6 +2,7 @@
 //!
 //! apgsearch's haul is always of the soups from 0 on, with one root. Any other haul gets a line of our
 //! own for each range of soups in it: `@RANGE`, the first number, how many there are, and the root.
+//! A search with a limit on the population also gets the lines `@MAX_POPULATION` and `@NUM_UNRESOLVED`.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -27,6 +28,9 @@ pub(super) struct HaulFile {
     /// The soups' symmetry, or a word for another source of starts.
     pub symmetry: String,
     pub soups: u64,
+    pub max_population: Option<u64>,
+    /// How many of the soups are missing from the census. It is saved only with a `max_population`.
+    pub unresolved: u64,
     /// They also cover the entries of a list that were skipped.
     pub ranges: Vec<SoupRange>,
     /// By apgcode.
@@ -46,6 +50,8 @@ impl HaulFile {
             rule: catagolue_rule(&spec.rule),
             symmetry: spec.source.as_ref().map_or(spec.symmetry.clone(), SourceSpec::label),
             soups: haul.starts(),
+            max_population: spec.max_population,
+            unresolved: haul.unresolved.len() as u64,
             ..Self::default()
         };
         for (code, occurrences) in &haul.objects {
@@ -79,6 +85,9 @@ impl HaulFile {
             for SoupRange { root, first, count } in &self.ranges {
                 writeln!(out, "@RANGE {first} {count} {}", escaped(root))?;
             }
+        }
+        if let Some(limit) = self.max_population {
+            writeln!(out, "@MAX_POPULATION {limit}\n@NUM_UNRESOLVED {}", self.unresolved)?;
         }
         writeln!(
             out,
@@ -151,6 +160,10 @@ impl HaulFile {
         (file.rule, file.symmetry) =
             (catagolue_rule(header("@RULE")?), header("@SYMMETRY")?.into());
         file.soups = count("@NUM_SOUPS")?;
+        if headers.contains_key("@MAX_POPULATION") {
+            file.max_population = Some(count("@MAX_POPULATION")?);
+            file.unresolved = count("@NUM_UNRESOLVED")?;
+        }
         let (stated, total) =
             (count("@NUM_OBJECTS")?, file.objects.values().map(|&it| u128::from(it)).sum::<u128>());
         if total != stated.into() || section.is_none() {

@@ -35,7 +35,8 @@ pub struct MergeReport {
 
 /// Adds up hauls and search checkpoints, and saves the sum as a haul if there is an `output`.
 ///
-/// It refuses files that differ in their rule or their symmetry, or that have a soup in common.
+/// It refuses files that differ in their rule, their symmetry or their limit on the population, or
+/// that have a soup in common.
 pub fn merge(files: &[impl AsRef<Path>], output: Option<&Path>) -> Result<MergeReport> {
     let _locks = lock_all(output.into_iter(), None)?;
     let names: Vec<String> =
@@ -87,11 +88,16 @@ fn add(sum: &mut HaulFile, more: HaulFile) -> Result<(), String> {
     } else if sum.symmetry != more.symmetry {
         let [one, other] = [&sum.symmetry, &more.symmetry].map(|symmetry| quoted(symmetry));
         return Err(format!("their starts differ in symmetry or source, {one} and {other}"));
+    } else if sum.max_population != more.max_population {
+        let [one, other] = [sum.max_population, more.max_population]
+            .map(|limit| limit.map_or("none".into(), |limit| limit.to_string()));
+        return Err(format!("their limits on the population differ, {one} and {other}"));
     }
     let too_many = || "a count would pass 2^64 - 1".to_owned();
     let total = |haul: &HaulFile| haul.objects.values().sum::<u64>();
     total(sum).checked_add(total(&more)).ok_or_else(too_many)?;
     sum.soups = sum.soups.checked_add(more.soups).ok_or_else(too_many)?;
+    sum.unresolved = sum.unresolved.checked_add(more.unresolved).ok_or_else(too_many)?;
     for (code, count) in more.objects {
         *sum.objects.entry(code).or_default() += count;
     }

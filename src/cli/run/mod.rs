@@ -185,6 +185,9 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
             if may_escape { "; a pattern that sends ships away needs --until settled" } else { "" };
         output::note(format_args!("the limit came before the condition of --until was met{hint}"));
     }
+    if let (Some(from), None) = (options.average_from, summary.mean_density) {
+        output::note(format_args!("there is no average, since the run ended by generation {from}"));
+    }
     let report = Report::new(run.simulation(), &summary, cluster, args.digest, args.start.soup())?;
     let report = if args.json { output::as_json(&report)? } else { report.to_string() };
     output::print_report(report, args.files())?;

@@ -144,12 +144,30 @@ impl Args {
             (Some(path), ..) => StartSource::File(path.clone()),
             (_, Some(cells), _) => StartSource::Cells(cells),
             (.., Some(count)) => {
+                self.check_target_is_kept()?;
                 let options = ReadOptions { given_rule, ..ReadOptions::default() };
                 let target = self.target.as_deref().map(|name| read_pattern(name, options));
                 StartSource::Gliders { count, target: target.transpose()?.map(Box::new) }
             }
             _ => StartSource::Soups,
         })
+    }
+
+    fn check_target_is_kept(&self) -> Result<()> {
+        let Some(target) = self.target.as_ref().filter(|path| path.is_file()) else {
+            return Ok(());
+        };
+        let outputs = [&self.haul, &self.each, &self.csv, &self.matches];
+        let is_target = |path: &PathBuf| {
+            path.is_file() && same_file::is_same_file(path, target).unwrap_or(false)
+        };
+        if outputs.into_iter().flatten().any(is_target) {
+            return Err(Error::input(format!(
+                "{} is the target, and would be lost: save to another file",
+                target.display()
+            )));
+        }
+        Ok(())
     }
 
     fn options(&self) -> Result<SearchOptions> {

@@ -16,7 +16,7 @@ use crate::engine::tiles::Task;
 use crate::life::{BRICK, Draws, MIX_CONSTANT, ROW_TAG, RowMap};
 
 /// The vectors of rows that are hashed together. Each step of a hash needs the one before, so a single
-/// hash would leave most of the processor idle.
+/// hash would leave most of the processor idle. The `seq!` loops over `VECTOR` must have this many turns.
 const TOGETHER: usize = 4;
 
 /// What all the tiles of one pass share.

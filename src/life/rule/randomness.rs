@@ -64,6 +64,15 @@ impl Randomness {
         Self { seed, ..self }
     }
 
+    /// Takes from `other` each setting that has its default here.
+    pub(crate) fn filled_in_from(self, other: Self) -> Self {
+        Self {
+            synchrony: if self.is_asynchronous() { self.synchrony } else { other.synchrony },
+            noise: if self.has_noise() { self.noise } else { other.noise },
+            seed: if self.seed != 0 { self.seed } else { other.seed },
+        }
+    }
+
     pub(crate) fn is_asynchronous(self) -> bool {
         self.synchrony < 1.0
     }

@@ -25,6 +25,23 @@ impl Feed {
         Self { entries: Box::new(entries), next: 0, checksum: 0 }
     }
 
+    /// Reads ahead to the first entry that can be run, and fails if the list ends without one. A wrong
+    /// file or a broken pipeline is thus refused before an earlier search's results are replaced.
+    pub(super) fn refuse_if_none_can_run(mut self) -> Result<Self> {
+        const MAX_READ_AHEAD: usize = 10_000;
+        let mut head: Vec<Entry> = Vec::new();
+        while head.len() < MAX_READ_AHEAD && head.last().is_none_or(Entry::is_err) {
+            let Some(entry) = self.entries.next() else {
+                let why = head.into_iter().find_map(Entry::err).unwrap_or("it is empty".into());
+                return Err(Error::input(format!(
+                    "the list has no pattern that can be run: {why}"
+                )));
+            };
+            head.push(entry?);
+        }
+        Ok(Self::new(head.into_iter().map(Ok).chain(self.entries)))
+    }
+
     fn read(&mut self) -> Result<Option<ListedStart>> {
         let Some(entry) = self.entries.next().transpose()? else { return Ok(None) };
         self.checksum = extend_checksum(self.checksum, entry.as_ref().ok());

@@ -89,7 +89,10 @@ impl OpenSource {
                 let (input, name) = open(path)?;
                 let options = ReadOptions { given_rule, ..ReadOptions::default() };
                 let entries = PatternList::new(input, name.clone(), options)?;
-                Self::list(entries, move |line| format!("{name}:{line}"), given_rule)
+                let mut source =
+                    Self::list(entries, move |line| format!("{name}:{line}"), given_rule)?;
+                source.feed = source.feed.map(Feed::refuse_if_none_can_run).transpose()?;
+                Ok(source)
             }
             StartSource::Patterns(patterns) => {
                 let patterns = patterns.clone();

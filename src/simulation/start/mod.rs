@@ -206,7 +206,8 @@ impl Start {
             Content::Soup { seed, .. } => (None, Some(*seed)),
             Content::Offsets(_) => (None, None),
         };
-        let found = self.rule.and_then(Rule::randomness).or(in_file).unwrap_or_default();
+        let in_rule = self.rule.and_then(Rule::randomness).unwrap_or_default();
+        let found = in_rule.filled_in_from(in_file.unwrap_or_default());
         Randomness::new(
             self.synchrony.unwrap_or(found.synchrony()),
             self.noise.unwrap_or(found.noise()),
