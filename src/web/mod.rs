@@ -3,7 +3,7 @@
 //! A [`Session`] owns everything that one WebAssembly instance has open, under numbers that the caller
 //! chooses. [`Session::answer`] takes a request as JSON, and gives its result as JSON. Bytes, such as a
 //! file or a picture, travel beside the JSON in both directions. `bindings/web/ts/core/protocol.ts`
-//! has the same requests as TypeScript types.
+//! is the other end.
 //!
 //! - `start` turns a request's description of a first generation into a `Start`.
 //! - `simulations` serves the JavaScript class `Simulation`.

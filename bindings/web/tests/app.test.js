@@ -232,6 +232,67 @@ test("files open when chosen or dropped, and are saved in each format", async (c
   await screenshot(page, "share");
 });
 
+test("an edit of a later generation never replaces the drawing that it came from", async (context) => {
+  const page = await open(context, GLIDER_LINK);
+  await shows(page, { population: 5 });
+  await press(page, "Draw");
+  /** @param {number} count */
+  const hasDrawings = async (count) => {
+    const countThem = () =>
+      new Promise((resolve) => {
+        const opening = indexedDB.open("lifewarp");
+        opening.onsuccess = () => {
+          const all = opening.result.transaction("works").objectStore("works").getAll();
+          all.onsuccess = () => resolve(all.result.filter((work) => work.isEdited).length);
+        };
+      });
+    const deadline = Date.now() + 30_000;
+    while ((await page.evaluate(countThem)) !== count) assert.ok(Date.now() < deadline);
+  };
+  /** @param {number} down @param {number} population */
+  const drawBlinker = async (down, population) => {
+    await drag(page, [-200, down], [-160, down]);
+    await shows(page, { population });
+  };
+  await drawBlinker(100, 8);
+  await hasDrawings(1);
+  await press(page, "Step");
+  await shows(page, { generation: 1 });
+  await drawBlinker(-100, 11);
+  await hasDrawings(2);
+  await press(page, "Back to the start");
+  await shows(page, { generation: 0, population: 8 });
+  await drawBlinker(0, 11);
+  await press(page, "Step");
+  await shows(page, { generation: 1 });
+  await drawBlinker(-100, 14);
+  await hasDrawings(3);
+});
+
+test("a drawing that storage refuses is not replaced unasked", async (context) => {
+  const page = await open(context, GLIDER_LINK);
+  await shows(page, { population: 5 });
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new Error("the disk is full");
+    };
+  });
+  await press(page, "Draw");
+  await drag(page, [-200, 100], [-160, 100]);
+  await says(page, /will not survive a reload/);
+  for (const [agrees, population] of /** @type {const} */ ([
+    [false, 8],
+    [true, 7],
+  ])) {
+    const asked = page.waitForEvent("dialog");
+    await page.evaluate((hash) => {
+      setTimeout(() => location.assign(hash));
+    }, `#pattern=acorn&seed=${population}`);
+    await (agrees ? (await asked).accept() : (await asked).dismiss());
+    await shows(page, { population });
+  }
+});
+
 test("an archive of several patterns is browsed", async (context) => {
   const page = await open(context, "#pattern=block");
   await shows(page, { population: 4 });

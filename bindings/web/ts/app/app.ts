@@ -24,7 +24,7 @@ const MIN_MS_BETWEEN_RECOVERIES = 3000;
 
 export const EMPTY_PATTERN = { text: "x = 0, y = 0\n!" };
 
-/** The cells from which the present ones can be replayed, in a file that the engine makes. */
+/** Which cells to save: those that the last edit left, the present ones, or the selected ones. */
 export type Snapshot = "origin" | "now" | "selection";
 
 export function fragmentOfAddress(): string {
@@ -44,7 +44,10 @@ export class App {
   #work: Work | undefined;
   /** The edit that `#work` includes. */
   #keptEdit: Status["edit"] = null;
-  #hasKeptFirstDrawing = false;
+  /** The earliest generation that has been edited since the pattern was opened. */
+  #earliestEdit: bigint | undefined;
+  /** Whether storage has refused the latest edits, so that they exist only in this page. */
+  #hasUnkeptEdits = false;
   #isKeeping = false;
   #recoveredAt = Number.NEGATIVE_INFINITY;
   /** These come from the address, as in `?gpu=off`, and are for tests and for trouble with a driver. */
@@ -60,7 +63,17 @@ export class App {
       onLost: (error) => void this.#recover(error),
     });
     addEventListener("pagehide", () => this.#noteInTab());
-    document.addEventListener("visibilitychange", () => this.#noteInTab());
+    addEventListener("beforeunload", (event) => {
+      if (this.#hasUnkeptEdits) event.preventDefault();
+    });
+    document.addEventListener("visibilitychange", () => {
+      this.#noteInTab();
+      // Patterns that were opened in other tabs may have pushed this one out of storage.
+      const work = this.#work;
+      if (!document.hidden && work && !work.isEdited && !this.isDemonstration) {
+        keepWork({ ...work, time: Date.now() }).catch(() => {});
+      }
+    });
   }
 
   get status(): Status | undefined {
@@ -69,6 +82,10 @@ export class App {
 
   get isDemonstration(): boolean {
     return "demonstration" in this.#opened.pattern;
+  }
+
+  get mayUseGpu(): boolean {
+    return this.#options.get("gpu") !== "off";
   }
 
   onStatus(listener: (status: Status) => void) {
@@ -98,9 +115,12 @@ export class App {
 
   /**
    * Opens a pattern, or shows why it cannot be opened. `inputs` follow the opening at once, and `work`
-   * is its record if it comes from storage. The old pattern's edits are in storage already.
+   * is its record if it comes from storage. It asks first if storage lacks the old pattern's edits.
    */
   async open(opening: Opening, { inputs = [], work, keepsAddress }: OpenDetails = {}) {
+    const isRecovery = work !== undefined && work === this.#work;
+    const question = "This browser could not keep your drawing. Replace it anyway?";
+    if (this.#hasUnkeptEdits && !isRecovery && !confirm(question)) return false;
     byId("loading").hidden = false;
     try {
       dismissMessage();
@@ -113,7 +133,8 @@ export class App {
       byId("loading").hidden = true;
     }
     if (!keepsAddress) clearAddress();
-    [this.#opened, this.#keptEdit, this.#hasKeptFirstDrawing] = [opening, null, false];
+    [this.#opened, this.#keptEdit, this.#earliestEdit] = [opening, null, undefined];
+    this.#hasUnkeptEdits &&= isRecovery;
     this.#work = work ?? { key: newKey(), name: "", time: Date.now(), isEdited: false, opening };
     if (!work && !this.isDemonstration) keepWork(this.#work).catch(() => {});
     return true;
@@ -121,7 +142,7 @@ export class App {
 
   async #openOnBoard(opening: Opening, inputs: Input[]): Promise<boolean> {
     const gpu = this.#options.get("gpu");
-    if (gpu === "off") await shared.call({ build: "full", request: { offerGpu: null } });
+    if (!this.mayUseGpu) await shared.call({ build: "full", request: { offerGpu: null } });
     for (const resolve of this.#awaitingAnswers.splice(0)) resolve(null);
     return this.board.open(opening, {
       build: "full",
@@ -174,10 +195,11 @@ export class App {
     if (!status || !before || isKept || status.isDragging || status.goal || this.#isKeeping) return;
     this.#isKeeping = true;
     // The first edit makes a new record, since another tab may have the old one open. So does the
-    // first edit at a later generation, since the drawing as it began cannot be had from that.
-    const hasMovedOn = this.#keptEdit && status.edit?.generation !== this.#keptEdit.generation;
-    const isNew = !this.#keptEdit || (hasMovedOn && !this.#hasKeptFirstDrawing);
-    this.#hasKeptFirstDrawing ||= Boolean(hasMovedOn);
+    // first edit after the earliest edited generation, since the drawing there cannot be had from it.
+    const generationOf = (edit: Status["edit"]) => BigInt(edit?.generation ?? 0);
+    const [last, now] = [generationOf(this.#keptEdit), generationOf(status.edit)];
+    const isNew = !this.#keptEdit || (last === this.#earliestEdit && now > last);
+    if (!this.#keptEdit || now < (this.#earliestEdit ?? now)) this.#earliestEdit = now;
     this.#keptEdit = status.edit;
     try {
       const { file } = await this.snapshot("origin", "drawing.lwc");
@@ -186,9 +208,11 @@ export class App {
       const key = isNew ? newKey() : before.key;
       this.#work = { key, name: status.name, time: Date.now(), isEdited: true, opening };
       await keepWork(this.#work);
+      this.#hasUnkeptEdits = false;
       clearAddress();
       this.#noteInTab();
     } catch (error) {
+      if (this.#keptEdit === status.edit) this.#hasUnkeptEdits = true;
       showError(
         `this drawing will not survive a reload, so save it as a file: ${messageOf(error)}`,
       );

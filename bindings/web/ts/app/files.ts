@@ -73,8 +73,8 @@ export function connectFiles(app: App, panels: Panels) {
       [...(event.clipboardData?.files ?? [])],
       event.clipboardData?.getData("text"),
     ];
-    // Nobody wants to add a pattern to the demonstration.
-    if (text && app.isDemonstration) void app.open({ pattern: { text } });
+    // Nobody wants to add a pattern to the demonstration, unless they have drawn on it.
+    if (text && app.isDemonstration && !app.status?.edit) void app.open({ pattern: { text } });
     else if (text) app.board.send({ place: text });
     else void openFiles(app, panels, files);
   });

@@ -29,6 +29,7 @@ async function reopenTab(): Promise<boolean> {
   const note = tabNote.get();
   if (note?.fragment !== fragmentOfAddress()) return false;
   const work = (await allWorks()).find(({ key }) => key === note.key);
+  if (!work) showError("this browser no longer has the pattern that was open in this tab");
   const details = { work, keepsAddress: true };
   return Boolean(work && (await app.open({ ...work.opening, ...note.presentation }, details)));
 }

@@ -1,4 +1,4 @@
-// The requests that the engine answers. `src/web/` in the library has the same ones in Rust.
+// How calls and answers travel. The requests in them are defined in Rust, in the library's `src/web/`.
 //
 // A page sends a `Call` through a `Connection` to the `Server` in its Worker, which passes the request
 // to an `Instance` of the WebAssembly module. Where there is no page, there is no Worker either.

@@ -17,6 +17,7 @@ export async function onACopy<Value>(
   try {
     const { file } = await app.snapshot(of, "copy.lwc");
     signal.throwIfAborted();
+    if (!app.mayUseGpu) await connection.call({ build: "full", request: { offerGpu: null } });
     return await job(await Simulation.startOn(connection, { source: { file: file.name } }, [file]));
   } catch (error) {
     if (signal.aborted) return undefined;
