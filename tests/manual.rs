@@ -26,8 +26,10 @@ case "$1 $2" in
 *) exit 1 ;;
 esac"#;
 
-/// Runs each script, and checks that each of `known` is there and prints its text.
-fn run_all(scripts: Vec<String>, known: &[(&str, &str)]) {
+/// Runs each script, and checks that each of `known` is there and prints its text. A known command
+/// that ends in a line break matches only at the end of a line.
+fn run_all(mut scripts: Vec<String>, known: &[(&str, &str)]) {
+    scripts.iter_mut().for_each(|script| script.push('\n'));
     let desktop = Desktop::new();
     for (name, script) in [("lifewarp", LIFEWARP), ("cargo", CARGO)] {
         desktop.folder.write_script(name, script);
@@ -146,7 +148,8 @@ fn each_help_has_examples_and_they_work() {
             ("--soup 0.5 --size 4096 -n 1000", "5345ab58e7796d953552e140f8f2f8c6"),
             ("--verify", "match the reference"),
             ("acorn --until settled", "5,206"),
-            ("lifewarp patterns", "gosper-gun"),
+            ("lifewarp patterns\n", "gosper-gun"),
+            ("--category oscillator", "p30-beehive-hassler"),
         ],
     );
 }
