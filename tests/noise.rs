@@ -386,5 +386,5 @@ fn lifeviewers_suffix_replaces_only_the_synchrony_of_a_file() {
 #[test]
 fn a_run_that_stops_before_its_average_says_so() {
     let ran = Folder::new().run("run block --size 16 --until still -n 100 --average-from 10").ok();
-    assert!(ran.err.contains("no average") && !ran.out.contains("density"), "{}", ran.err);
+    assert!(ran.err.contains("no average") && !ran.out.contains("average"), "{}", ran.err);
 }
