@@ -81,7 +81,8 @@ pub(super) fn split_lifeviewer_suffix(text: &str) -> Result<(String, Randomness)
     let is_number = |part: &&&str| part.starts_with(|c: char| c.is_ascii_digit());
     let end = first + 1 + parts[first + 1..].iter().take_while(is_number).count();
     let suffix = parts.drain(first..end).collect::<Vec<_>>().join(",");
-    let percents: Option<Vec<u8>> = suffix[1..].split(',').map(|part| part.parse().ok()).collect();
+    let percents: Option<Vec<u8>> =
+        suffix[1..].split(',').map(|part| part.parse::<u8>().ok()).collect();
     let synchrony = match percents.as_deref() {
         Some(&[100, birth @ 0..=100, immunity]) if immunity == 100 - birth => {
             f64::from(birth) / 100.0
