@@ -62,6 +62,10 @@ mod engine;
 mod error;
 mod export;
 mod format;
+// Lets the fuzzer reach parsers that the library's interface does not.
+#[doc(hidden)]
+#[cfg(feature = "faults")]
+pub mod fuzzing;
 mod generation;
 mod gpu;
 mod hint;

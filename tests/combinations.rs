@@ -1,16 +1,18 @@
-//! Features together: any rule, grid, engine, start, stop condition and outputs, with a kill and a
-//! resume on another engine, give the reference's answer or are refused before any work.
+//! Features together: any rule, grid, engine, start, noise, stop condition and outputs, with a kill
+//! and a resume on another engine, give the reference's answer or are refused before any work.
 
 use std::time::Duration;
 
 use lifewarp::{
-    Census, EngineKind, Error, Limit, Measure, Outcome, Pattern, Rule, Run, RunOptions, Simulation,
-    Start, Universe, Until,
+    B0Mode, Census, EngineKind, Error, Limit, Measure, Outcome, Pattern, Rule, Run, RunOptions,
+    Simulation, Start, Universe, Until,
 };
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
-use crate::support::strategies::{families, for_all, generations, larger, many_states};
+use crate::support::strategies::{
+    crossings, families, for_all, generations, larger, many_states, signals,
+};
 use crate::support::{Folder, in_project, size};
 
 const ENGINES: [EngineKind; 6] = {
@@ -27,15 +29,25 @@ enum StartKind {
     File(&'static str),
 }
 
+/// A rule, and how it is applied.
+#[derive(Clone, Debug)]
+struct Dynamics {
+    rule: String,
+    b0: Option<B0Mode>,
+    /// The synchrony and the noise.
+    probabilities: Option<(f64, f64)>,
+}
+
 #[derive(Clone, Debug)]
 struct Combination {
-    rule: String,
+    dynamics: Dynamics,
     grid: String,
     start_kind: StartKind,
     seed: u64,
     limit: u64,
     until: Option<Until>,
     max_population: Option<u64>,
+    average_from: Option<u64>,
     outputs: Vec<&'static str>,
     columns: Vec<Measure>,
     every: u64,
@@ -54,10 +66,30 @@ fn grids() -> impl Strategy<Value = String> {
     })
 }
 
+fn dynamics() -> impl Strategy<Value = Dynamics> {
+    let named = |names: &[&'static str]| select(names.to_vec()).prop_map(String::from);
+    let two_states = || prop::strategy::Union::new(families());
+    let plain = prop_oneof![
+        3 => named(&["Life", "Life", "HighLife", "W110", "B013568/S01"]),
+        2 => two_states(),
+        1 => generations(),
+        2 => many_states(),
+        1 => larger(1..=3),
+        1 => named(&["LifeHistory", "LifeSuper", "JvN29", "Nobili32", "Hutton32"]),
+    ];
+    let b0_rules = named(&["B013568/S01", "B0123478/S01234678", "B02-a/S12", "B013/S1H"]);
+    let b0_modes = select(vec![B0Mode::Literal, B0Mode::Relative]);
+    let noisy_rules = prop_oneof![named(&["Life", "HighLife"]), two_states()];
+    let probabilities = select(vec![(0.9, 0.0), (0.5, 0.0), (1.0, 0.01), (0.7, 0.001)]);
+    prop_oneof![
+        7 => plain.prop_map(|rule| (rule, None, None)),
+        1 => (b0_rules, b0_modes).prop_map(|(rule, mode)| (rule, Some(mode), None)),
+        2 => (noisy_rules, probabilities).prop_map(|(rule, pair)| (rule, None, Some(pair))),
+    ]
+    .prop_map(|(rule, b0, probabilities)| Dynamics { rule, b0, probabilities })
+}
+
 fn combinations() -> impl Strategy<Value = Combination> {
-    let named =
-        select(vec!["Life", "Life", "HighLife", "W110", "B013568/S01"]).prop_map(String::from);
-    let rules = prop_oneof![3 => named, 2 => prop::strategy::Union::new(families()), 1 => generations(), 2 => many_states(), 1 => larger(1..=3)];
     let start_kinds = select(vec![
         StartKind::Soup,
         StartKind::Pattern,
@@ -69,6 +101,7 @@ fn combinations() -> impl Strategy<Value = Combination> {
         prop_oneof![0..80u64, 1000..1500u64],
         prop::option::of(select(vec![Until::Still, Until::Periodic, Until::Settled])),
         prop::option::weighted(0.2, 50..600u64),
+        prop::option::weighted(0.3, 0..40u64),
     );
     let outputs = (
         subsequence(
@@ -82,27 +115,31 @@ fn combinations() -> impl Strategy<Value = Combination> {
         select(vec![1, 1, 7, 32, 300]),
     );
     let engines = (select(ENGINES.to_vec()), select(ENGINES.to_vec()), 0..12u32);
-    (rules, grids(), start_kinds, any::<u64>(), stops, outputs, engines).prop_map(
+    (dynamics(), grids(), start_kinds, any::<u64>(), stops, outputs, engines).prop_map(
         |(
-            rule,
+            dynamics,
             grid,
             start_kind,
             seed,
-            (limit, until, max_population),
+            (limit, until, max_population, average_from),
             (outputs, columns, every),
             (first, second, slices),
         )| {
             // An explosive rule must not run for long in an infinite universe.
             let is_infinite = grid.parse::<Universe>().unwrap().size().is_none();
-            let limit = if is_infinite && rule != "Life" { limit % 40 } else { limit };
+            let limit = if is_infinite && dynamics.rule != "Life" { limit % 40 } else { limit };
+            // These pairs are always refused, and would leave too few answers to compare.
+            let until = until.filter(|_| dynamics.probabilities.is_none());
+            let average_from = average_from.filter(|&from| !is_infinite && from < limit);
             Combination {
-                rule,
+                dynamics,
                 grid,
                 start_kind,
                 seed,
                 limit,
                 until,
                 max_population,
+                average_from,
                 outputs,
                 columns,
                 every,
@@ -118,12 +155,13 @@ struct Answer {
     generation: u64,
     census: Census,
     outcome: Option<Outcome>,
+    mean_density: Option<f64>,
     files: Vec<(&'static str, String)>,
 }
 
 impl Combination {
     fn start(&self, folder: &Folder) -> lifewarp::Result<Start> {
-        let (rule, universe): (Rule, Universe) = (self.rule.parse()?, self.grid.parse()?);
+        let (rule, universe): (Rule, Universe) = (self.dynamics.rule.parse()?, self.grid.parse()?);
         let mut random = fastrand::Rng::with_seed(self.seed);
         let mut state = |_| if random.bool() { 0 } else { random.u16(1..rule.states()) as u8 };
         let pattern = Pattern::from_slice(&(0..100).map(&mut state).collect::<Vec<_>>(), 10)?;
@@ -133,7 +171,13 @@ impl Combination {
             }
             _ => Start::pattern(pattern),
         };
-        let start = start.rule(rule).universe(universe);
+        let mut start = start.rule(rule).universe(universe);
+        if let Some(mode) = self.dynamics.b0 {
+            start = start.b0(mode);
+        }
+        if let Some((synchrony, noise)) = self.dynamics.probabilities {
+            start = start.synchrony(synchrony).noise(noise).seed(self.seed);
+        }
         let StartKind::File(name) = self.start_kind else { return Ok(start) };
         Simulation::with_options(&start, &EngineKind::Reference.into())?.save(folder.path(name))?;
         Ok(Start::open(folder.path(name))?.rule(rule))
@@ -148,6 +192,7 @@ impl Combination {
             .partition(|path| path.ends_with("stats.csv"));
         (options.engine, options.limit) = (engine.into(), Some(Limit::After(self.limit)));
         (options.until, options.max_population) = (self.until, self.max_population);
+        options.average_from = self.average_from;
         (options.outputs, options.stats) = (outputs, stats.first().cloned());
         (options.columns, options.every) = (self.columns.clone(), self.every.try_into().unwrap());
         (options.checkpoint, options.checkpoint_every) =
@@ -160,11 +205,14 @@ impl Combination {
     }
 
     fn answer(&self, mut run: Run, folder: &Folder) -> Answer {
-        let outcome = run.finish().unwrap().outcome;
+        let summary = run.finish().unwrap();
+        let (outcome, mean_density) = (summary.outcome, summary.mean_density);
         let content = |name: &'static str| match name {
             "a.mc" | "a.lwc" => {
                 let mut saved = Simulation::new(
-                    &Start::open(folder.path(name)).unwrap().rule(self.rule.parse().unwrap()),
+                    &Start::open(folder.path(name))
+                        .unwrap()
+                        .rule(self.dynamics.rule.parse().unwrap()),
                 )
                 .unwrap();
                 format!("{} {:?}", saved.generation(), saved.census().unwrap())
@@ -176,6 +224,7 @@ impl Combination {
             generation: run.simulation().generation(),
             census: run.simulation().census().unwrap(),
             outcome,
+            mean_density,
             files,
         }
     }
@@ -218,11 +267,65 @@ impl Combination {
         assert_eq!(self.answer(resumed, &crossed), self.answer(reference, &plain));
         true
     }
+
+    /// Sends `signal` to the program in the middle of an endless run, and resumes the run on another
+    /// engine. It must end as a run that was left alone does. Returns whether the job was accepted.
+    fn check_signal(&self, signal: &str) -> bool {
+        let [source, plain, crossed] = [(); 3].map(|()| Folder::new());
+        let simulation = self
+            .start(&source)
+            .and_then(|start| Simulation::with_options(&start, &EngineKind::Reference.into()));
+        let Ok(mut simulation) = simulation else { return false };
+        simulation.save(source.path("start.lwc")).unwrap();
+        // A row of statistics for each generation keeps a cycle from being skipped.
+        let mut job =
+            format!("run {} --stats stats.csv --json", source.path("start.lwc").display());
+        if let Some(generation) = self.average_from {
+            job += &format!(" --average-from {generation}");
+        }
+        let [first, second] = self.engines.map(|engine| {
+            let status = Folder::new().run(&format!("{job} -n 40 --engine {engine}")).status;
+            let engine = if status == Some(2) { EngineKind::Cpu } else { engine };
+            format!("{job} --checkpoint job.lwc --engine {engine}")
+        });
+
+        let endless = format!("{first} -n 1e12 --checkpoint-every 1ms");
+        let saved = || {
+            let checkpoint = Start::open(crossed.path("job.lwc")).ok()?;
+            let saved = Simulation::with_options(&checkpoint, &EngineKind::Reference.into());
+            Some(saved.unwrap().generation())
+        };
+        crossed.interrupt(&endless, signal, || saved().is_some_and(|generation| generation > 0));
+
+        let limit = saved().unwrap() + 40 + self.limit;
+        let resumed = crossed.run(&format!("{second} -n {limit}")).json();
+        let whole = plain.run(&format!("{job} -n {limit} --engine cpu")).json();
+        for key in ["generation", "population", "live", "digest", "mean_density"] {
+            assert_eq!(resumed[key], whole[key], "{key}");
+        }
+        assert!(crossed.text("stats.csv") == plain.text("stats.csv"), "the statistics differ");
+        true
+    }
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs Unix's signals")]
+fn any_run_resumes_after_a_real_signal() {
+    let cases = crossings() / 3;
+    // An endless run needs a finite grid.
+    let finite = combinations().prop_filter("an infinite grid", |combination| {
+        combination.grid.parse::<Universe>().unwrap().size().is_some()
+    });
+    let compared = std::cell::Cell::new(0);
+    for_all(cases, (finite, signals()), |(combination, signal)| {
+        compared.set(compared.get() + u32::from(combination.check_signal(signal)))
+    });
+    assert!(3 * compared.get() >= 2 * cases);
 }
 
 #[test]
 fn any_features_together_give_the_references_answer_or_are_refused_at_once() {
-    let cases = std::env::var("LIFEWARP_CROSSINGS").map_or(24, |cases| cases.parse().unwrap());
+    let cases = crossings();
     let compared = std::cell::Cell::new(0);
     for_all(cases, combinations(), |combination| {
         compared.set(compared.get() + u32::from(combination.check()))

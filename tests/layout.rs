@@ -9,7 +9,7 @@ use syn::{Item, ItemUse, LitStr, UseTree, Visibility};
 use crate::support::in_project;
 
 /// Each layer may use only those before it.
-const LAYERS: [&str; 25] = [
+const LAYERS: [&str; 26] = [
     "point",
     "numbers",
     "generation",
@@ -31,6 +31,7 @@ const LAYERS: [&str; 25] = [
     "analysis",
     "search",
     "editor",
+    "fuzzing",
     "web",
     "view",
     "term",

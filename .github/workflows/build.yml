@@ -56,21 +56,54 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo install --locked --path . --root dist
-      - run: dist/bin/lifewarp run acorn -n 100 --json | grep '"population":76'
-      # An artifact keeps no file's permissions, so the program goes in an archive.
-      - run: cp README.md LICENSE-* dist/bin && tar czf lifewarp.tar.gz -C dist/bin .
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: scripts/dist program wheel
       - uses: actions/upload-artifact@v4
         with:
           name: lifewarp-${{ runner.os }}-${{ runner.arch }}
-          path: lifewarp.tar.gz
+          path: target/dist
+
+  site:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95
+      - run: scripts/dist site
+      - uses: actions/upload-artifact@v4
+        with:
+          name: lifewarp-web
+          path: target/dist
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: target/web
+
+  # A tag such as v0.3.0 gets a release, with every download attached.
+  publish-release:
+    if: startsWith(github.ref, 'refs/tags/')
+    needs: [test-debian, test, build, site]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: lifewarp-*
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --notes 'CHANGELOG.md lists the changes.' ./*
+        env:
+          GH_TOKEN: ${{ github.token }}
 
   # This needs the repository's Pages to be set to come from GitHub Actions.
   publish-site:
     if: github.ref == 'refs/heads/main'
-    needs: test-debian
+    needs: [test-debian, site]
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
     permissions:
       contents: read
       pages: write
@@ -80,14 +113,5 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
-      - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95
-      - run: scripts/web
-      - uses: actions/upload-pages-artifact@v3
-        with:
-          path: target/web
       - id: deployment
         uses: actions/deploy-pages@v4

@@ -49,7 +49,7 @@ mod recovery;
 mod refresh;
 mod replay;
 mod rule_form;
-mod script;
+pub(crate) mod script;
 mod settings;
 mod spiral;
 mod status;

@@ -233,6 +233,19 @@ impl Folder {
         child.wait_with_output().unwrap().into()
     }
 
+    /// Starts a job that would last for long, and ends it with `signal` once it `is_under_way`.
+    #[track_caller]
+    pub fn interrupt(&self, arguments: &str, signal: &str, is_under_way: impl Fn() -> bool) {
+        let errors = std::fs::File::create(self.path("errors")).unwrap();
+        let mut job = Running::start(self.command(arguments).stdout(Stdio::null()).stderr(errors));
+        wait_until("the job to be under way", || {
+            assert_eq!(job.0.try_wait().unwrap(), None, "{}", self.text("errors"));
+            is_under_way()
+        });
+        job.signal(signal);
+        assert_eq!(job.status(), (signal != "KILL").then_some(130), "{}", self.text("errors"));
+    }
+
     /// The JSON of `lifewarp run`.
     #[track_caller]
     pub fn report(&self, arguments: &str) -> Value {

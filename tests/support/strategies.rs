@@ -24,6 +24,16 @@ pub fn for_all<T: Debug>(cases: u32, inputs: impl Strategy<Value = T>, test: imp
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
+/// How many combinations of features to try. `LIFEWARP_CROSSINGS` asks for more.
+pub fn crossings() -> u32 {
+    std::env::var("LIFEWARP_CROSSINGS").map_or(30, |cases| cases.parse().unwrap())
+}
+
+/// The signals that end a job: from a kill, a user, a closed terminal and a batch system.
+pub fn signals() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(vec!["KILL", "KILL", "INT", "TERM", "HUP", "USR1"])
+}
+
 fn digits(most: u8) -> impl Strategy<Value = String> {
     proptest::sample::subsequence((0..=most).collect::<Vec<_>>(), 0..=usize::from(most))
         .prop_map(|counts| counts.iter().map(u8::to_string).collect())

@@ -16,3 +16,17 @@ mod status;
 
 pub(crate) use director::Director;
 pub(crate) use status::ScriptStatus;
+
+/// Plays the script in `comments` with no document. Returns the camera's x, y and zoom at each cue.
+#[cfg(feature = "faults")]
+pub(crate) fn play_through(comments: &[String]) -> Vec<[f64; 3]> {
+    let Some(script) = parser::parse(comments) else { return Vec::new() };
+    let mut camera = playback::View { centre: [0.0; 2], zoom: 4.0 };
+    let mut playback = playback::Playback::new(&script, camera);
+    let generations = [0, 0, 1, 10, 10, 100, 5, 10_000, u64::MAX];
+    let cameras = generations.map(|generation| {
+        camera = playback.cue(&script, generation, Some(0.5), camera).view.unwrap_or(camera);
+        [camera.centre[0], camera.centre[1], camera.zoom]
+    });
+    cameras.into()
+}
