@@ -58,7 +58,8 @@ impl ActivityPreview {
         if simulation.slabs(Rect::EVERYWHERE, MAX_COPIED_CELLS).len() > 1 {
             return Ok(());
         }
-        // Only an engine that compresses its cells is sure to hold a copy of compressed ones.
+        // Cells that are stored compressed, as in HashLife, may not fit in a dense engine. So their
+        // copy runs on the same kind of engine.
         let is_compressed = simulation.capabilities().compresses_cells;
         let engine = if is_compressed { simulation.engine() } else { EngineKind::Cpu };
         let start = simulation.replayable_from_here()?;

@@ -13,8 +13,8 @@ use crate::simulation::{InitialCells, ResolvedStart, Simulation, check_states};
 const MAX_CLIP_CELLS: u64 = 20_000_000;
 /// The most live cells in a clip that is taken apart into still lifes, oscillators and spaceships.
 const MAX_ASH_CELLS: u64 = 100_000;
-/// The number that a clip's generation is given when it is taken apart. Any will do but 0, since
-/// rewinding asks for the generation before.
+/// The generation number that a clip is given when it is split into objects. It must not be 0,
+/// because rewinding asks for the generation before it.
 const ASH_GENERATION: u64 = 1;
 
 /// A way to move a pattern in time by one generation.
@@ -75,7 +75,8 @@ impl Clip {
         }
     }
 
-    /// The same without the History or Super marks that `rule` lacks, if it has any such.
+    /// A copy of the clip without the History or Super marks that `rule` lacks. `None` if the clip
+    /// has no such marks.
     pub fn without_marks_for(&self, rule: Rule) -> Option<Self> {
         let cells = self.cells.with_states(self.rule?.states_under(rule)?);
         (cells != self.cells).then_some(Self { cells, ..*self })
@@ -93,7 +94,8 @@ impl Clip {
         direction: TimeDirection,
         rule: Rule,
     ) -> Result<(Self, Rect)> {
-        // A piece is moved in time to aim it, which chance would spoil.
+        // The user steps a clip to choose its phase and position, so synchrony and noise are left
+        // out.
         let rule = rule.deterministic();
         if rule.has_b0() {
             return Err(Error::input(format!(

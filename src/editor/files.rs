@@ -118,7 +118,7 @@ impl Workspace {
         self.has_been_counted = false;
         (self.canvas.selection, self.canvas.floating, self.bbox_action, self.message) =
             (None, None, Some(BboxAction::Opening), None);
-        // The script's own warning is always in sight.
+        // The script's warning is shown permanently, so don't repeat it as a message.
         if let Some(shown) = self.director.status(&self.shown.generation).warning {
             warnings.retain(|warning| !warning.ends_with(&shown));
         }

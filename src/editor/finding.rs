@@ -63,7 +63,8 @@ impl Workspace {
         let kind = report.kind_called(&object)?;
         let table = table_of(report.identity.rule.without_marks());
         let (Some(ash), Some(table)) = (&report.ash, table) else {
-            // The whole pattern is this one object, or has too many for their places to be known.
+            // The objects' positions are unknown. Either the whole pattern is this one object, or
+            // it has too many objects.
             identification.status.found = Some((kind.apgcode.clone(), 0));
             if report.identity.objects.is_some() {
                 return Err(Error::too_large("the pattern is too large to look through"));
@@ -84,7 +85,7 @@ impl Workspace {
         };
         let now = self.document.simulation().generation();
         if now < settled_at {
-            // If the pattern has been sent there once and has not arrived, the user stopped it.
+            // Run ahead only once. If an earlier run did not get there, the user stopped it.
             if !std::mem::replace(&mut identification.has_run_ahead, true) {
                 identification.wanted = Some(object);
                 self.document.go_to(settled_at.into())?;

@@ -9,7 +9,8 @@ use super::workspace::{BboxAction, CroppedFit, Workspace};
 use crate::life::Rect;
 use crate::platform::clock::Instant;
 
-/// While the pattern runs, a request to fit counts as the second if it comes within this time.
+/// While the pattern runs, a second request to fit shows every cell only if it comes within this
+/// time of the first.
 const REPEAT_TIME: Duration = Duration::from_secs(5);
 
 impl Workspace {

@@ -17,15 +17,18 @@ use crate::platform::clock::Instant;
 use crate::platform::task::BackgroundTask;
 use crate::simulation::{InitialCells, ResolvedStart, check_states};
 
-/// A larger pattern gets no forecast, since it would come too late to be of use.
+/// There is no forecast for a larger population than this, because it would come too late to be of
+/// use.
 const MAX_CELLS: u64 = 20_000;
-/// Nor does one that occupies more cells than this, which would be slow even to count.
+/// There is also no forecast if the grid's occupied area is larger than this, because even counting
+/// its cells would be slow.
 const MAX_AREA: u64 = 1 << 28;
 /// How far a forecast looks ahead.
 const GENERATIONS: u64 = 10_000;
 /// A forecast begins once the pointer has been on one cell for this long.
 const DELAY: Duration = Duration::from_millis(40);
-/// The kinds of object that a forecast names. Any more are only counted.
+/// A forecast names the objects if there are at most this many kinds. Otherwise it only counts
+/// them.
 const MAX_NAMED_KINDS: usize = 4;
 
 pub(crate) struct Forecast {

@@ -241,7 +241,8 @@ impl History {
         let is_on_the_way = |branch: BranchId| {
             lineage.binary_search_by(|position| branch.0.cmp(&position.branch.0)).is_ok()
         };
-        // Changes made at the current generation can be undone in place, unless they began afresh.
+        // Changes made at the current generation can be undone in place, unless they replaced the
+        // whole pattern.
         let mut reverts = VecDeque::new();
         while let Branch { parent: Some(parent), ref generation, ref change } =
             self.branches[now.branch.0]

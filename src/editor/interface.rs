@@ -71,7 +71,8 @@ impl Editor {
         if !matches!(input, Input::Gesture(_) | Input::Glide(_)) {
             workspace.attempt(Workspace::draw_stroke);
         }
-        // Any input that can come between two values of one drag leaves the latest one waiting.
+        // Apply a slider's pending value before any other input, except the kinds of input that
+        // arrive while the slider is being dragged.
         if !matches!(
             input,
             Input::SetProbability { .. } | Input::Gesture(Gesture::Move { .. }) | Input::Glide(_)
@@ -195,7 +196,8 @@ impl Editor {
 }
 
 impl Workspace {
-    /// Does what an input or a slice of running has left to do.
+    /// Runs after each input and each slice of running. It updates the canvas, carries out
+    /// postponed commands, and asks the front end to show any new dialog.
     fn follow_up(&mut self) {
         self.sync_canvas();
         self.perform_postponed();

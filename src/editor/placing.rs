@@ -32,7 +32,7 @@ impl Workspace {
 
     /// Loads a pattern, and makes it float.
     pub fn load_floating(&mut self, origin: &Origin) -> Result<()> {
-        // Under a History or Super rule, a table of numbers holds states.
+        // Tell the reader of a History or Super rule, so that it reads a CSV of numbers as states.
         let given_rule = Some(self.document.rule()).filter(|rule| rule.has_history_states());
         let within = ReadOptions::within(self.document.options.max_memory);
         let pattern = origin.read(ReadOptions { given_rule, is_grid_given: true, ..within })?;
@@ -63,7 +63,7 @@ impl Workspace {
     }
 
     /// The floating pattern's rule, if the pattern would run differently under the document's. A
-    /// pattern of Life does not in LifeHistory.
+    /// Life pattern in LifeHistory, for example, runs the same and gives `None`.
     pub fn pasted_rule(&self) -> Option<Rule> {
         let own = self.document.rule().as_written();
         Some(self.floating_clip()?.rule?.keeping_randomness_of(own))
@@ -142,7 +142,7 @@ impl Workspace {
         let (clip, own) = (&held.clip, self.document.rule());
         let (moved, place) = match clip.rule.filter(|rule| rule.adds_marks_to(own)) {
             Some(marked) => clip.moved_in_time(direction, marked)?,
-            // A piece that has no marks gets none from being aimed.
+            // Step a clip that has no marks under the plain rule, so that it gains none.
             None if clip.cells.highest_state() == 1 => {
                 clip.moved_in_time(direction, own.without_marks())?
             }

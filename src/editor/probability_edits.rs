@@ -63,7 +63,7 @@ impl Workspace {
             (_, Probability::Synchrony) => self.document.randomness().synchrony(),
             (_, Probability::Noise) => self.document.randomness().noise(),
         };
-        // If one value that leaves something to chance is refused, they all are.
+        // A rule or grid that refuses one random value refuses them all, so testing 0.5 is enough.
         let refusal = rule_with(&self.document, which, 0.5).err().map(|error| error.to_string());
         ProbabilityStatus { value, refusal }
     }

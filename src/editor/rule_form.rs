@@ -64,7 +64,7 @@ impl CountBoxes {
     }
 }
 
-/// The numbers of neighbours in a set that has one bit for each.
+/// The neighbour counts in `set`, in which bit `n` stands for `n` neighbours.
 fn digits(set: u16) -> Vec<String> {
     (0..=8).filter(|count| set >> count & 1 == 1).map(|count: u8| count.to_string()).collect()
 }

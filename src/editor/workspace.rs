@@ -76,7 +76,7 @@ pub(crate) enum BboxAction {
 
 /// A fit that left escaped spaceships out of view.
 pub(super) struct CroppedFit {
-    /// The camera's count of moves just afterward.
+    /// The value of `Camera::moves` just after the fit.
     pub camera_moves: u64,
     pub generation: Generation,
     pub time: Instant,

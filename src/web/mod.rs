@@ -9,7 +9,8 @@
 //! - `simulations` serves the JavaScript class `Simulation`.
 //! - `editors` serves the app and the viewers, and `library` the app's lists of patterns and rules.
 //!
-//! No request works for long unless it says so, because one Worker serves every viewer on a page.
+//! Every request returns quickly unless its documentation says otherwise, because one Worker serves
+//! every viewer on a page.
 
 mod editors;
 mod library;

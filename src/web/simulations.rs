@@ -94,7 +94,8 @@ pub(super) fn open(request: &StartRequest) -> Result<(Simulation, Value)> {
     Ok((simulation, state))
 }
 
-/// What JavaScript's properties show, with any warnings that have arisen since the last time.
+/// The values of the JavaScript class's properties, with any warnings that have arisen since the
+/// last time.
 fn state(simulation: &mut Simulation, warnings: &[String]) -> Result<Value> {
     Ok(json!({
         "population": simulation.exact_population()?.to_string(),

@@ -21,7 +21,8 @@ const DEMONSTRATION_CELLS: f64 = 250_000.0;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Source {
-    /// What the app shows first, made to fill a canvas of so many points.
+    /// The pattern that the app shows first, sized to fill a canvas of this width and height in CSS
+    /// pixels.
     Demonstration([f64; 2]),
     /// The name of a pattern in the library, or else the text of a pattern file.
     Text(String),
@@ -92,7 +93,8 @@ impl StartRequest {
             start.notes.author = entry.discoverer().map(Into::into);
             start.notes.comments = entry.comments();
         }
-        // The page's own files have no extension, or are checkpoints, which hold their names.
+        // Name the pattern after the user's file. Files that the page made itself are skipped: they
+        // have no extension, or are checkpoints, which store the pattern's name.
         if let Source::File(name) = &self.source
             && let Some((stem, extension)) =
                 name.rsplit('/').next().and_then(|name| name.split_once('.'))
@@ -174,8 +176,9 @@ impl Source {
     }
 }
 
-/// Text that could be either is taken for a name first. If it is neither, the error is the one about
-/// the name, which suggests others.
+/// Reads `text` as the name of a built-in pattern, or else as the contents of a pattern file. If it
+/// looks like a name and both fail, the error is the one about the name, which suggests similar
+/// names.
 fn name_or_text(text: &str, reading: ReadOptions) -> Result<Pattern> {
     let read = || format::read(&mut text.as_bytes(), "the pattern", reading);
     if !could_be_a_name(text) {

@@ -80,7 +80,7 @@ impl Start {
         Self::new(lifewarp::Start::soup(probability, seed))
     }
 
-    /// Returns a copy with each given setting of chance applied.
+    /// Returns a copy with whichever of the synchrony, the noise and the seed are given.
     fn randomised(&self, synchrony: Option<f64>, noise: Option<f64>, seed: Option<u64>) -> Self {
         let mut start = self.start.clone();
         if let Some(synchrony) = synchrony {

@@ -111,7 +111,7 @@ impl Simulation {
         without_gil(py, || self.life().copy()).map(|life| Self(life.into()))
     }
 
-    /// The synchrony, the noise and their seed, unless nothing is left to chance.
+    /// The synchrony, the noise and their seed, or `None` if the rule is deterministic.
     fn randomness(&mut self) -> Option<(f64, f64, u64)> {
         self.life().rule().randomness().map(|it| (it.synchrony(), it.noise(), it.seed()))
     }

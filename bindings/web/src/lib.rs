@@ -1,7 +1,8 @@
 //! Connects the library's `Session` to JavaScript. `ts/core/instance.ts` is the other end.
 //!
-//! There is one export, [`serve`]. It takes no arguments, so that JavaScript can call it in the way
-//! that lets it be suspended while a GPU works. It fetches its request from the host instead.
+//! There is one export, [`serve`]. It takes no arguments, so that JavaScript can call it directly
+//! through `WebAssembly.promising`, which lets it be suspended while a GPU works. It fetches its
+//! request from the host instead.
 
 #![cfg(target_family = "wasm")]
 

@@ -1,4 +1,5 @@
-// Makes elements and icons. Nothing here or elsewhere parses HTML, so other people's text stays text.
+// Makes elements and icons. Nothing here or elsewhere parses HTML, so untrusted text can never
+// become markup.
 
 type Tags = HTMLElementTagNameMap;
 

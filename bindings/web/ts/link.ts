@@ -1,7 +1,8 @@
 // An `Opening` as the part of a link after the `#`, which a browser never sends to a server.
 //
-// A link is other people's text. It holds its pattern or names one in the library, so there is no way
-// for it to make the page fetch anything. docs/web.md lists the keys, which must keep their meanings.
+// A link is untrusted input. It holds its pattern or names one in the library, so there is no way
+// for it to make the page fetch anything. docs/web.md lists the keys, which must keep their
+// meanings.
 
 import { deflate, fromBase64, inflate, toBase64 } from "./bytes.js";
 import { LifewarpError } from "./core/errors.js";

@@ -7,7 +7,7 @@ export interface Viewpoint {
   /** The cell in the middle, in decimal. */
   x: string;
   y: string;
-  /** CSS pixels a cell. */
+  /** The width of a cell in CSS pixels. */
   zoom: number;
   /** The shorter side of the view, in CSS pixels. A smaller view zooms out to show as much. */
   span?: number;

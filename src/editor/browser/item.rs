@@ -12,7 +12,8 @@ pub(crate) struct BrowserItem {
     /// Who found it.
     pub credit: Option<String>,
     pub origin: Origin,
-    /// Whether it is a single object of Life, and so more often a part of a pattern than a whole one.
+    /// Whether it is a single still life, oscillator or spaceship. Users more often add such an
+    /// object to a pattern than open it alone.
     pub is_an_object: bool,
 }
 

@@ -103,7 +103,8 @@ pub(crate) struct Browser {
     entries: Vec<LibraryEntry>,
     picked: PickedFiles,
     picking: Option<BackgroundTask<PickedFiles>>,
-    /// How many files had been listed when the last picking began. `None` if another must begin.
+    /// How many files had been listed when the `picking` task was last started. `None` if it must
+    /// be started again.
     picked_from: Option<usize>,
     is_busy: bool,
 }

@@ -139,18 +139,20 @@ impl Document {
         &mut self.player.run.simulation
     }
 
-    /// The rule, which also tells how its B0 runs.
+    /// The rule, including its B0 mode.
     pub fn rule(&self) -> Rule {
         self.player.run.simulation.start().rule
     }
 
-    /// The synchrony and the noise. While they have no effect, the seed is that of the first start.
+    /// The synchrony, the noise and their seed. If the rule is deterministic, the seed is the one
+    /// with which the pattern was opened.
     pub fn randomness(&self) -> Randomness {
         let seed = self.history.first_start().seed();
         self.rule().randomness().unwrap_or(Randomness::default().with_seed(seed))
     }
 
-    /// How B0 runs here. Under a rule without it, how it would by default: a soup is literal.
+    /// The B0 mode. If the rule has no B0, this is the mode that a B0 rule would get by default:
+    /// literal for a soup, and otherwise relative.
     pub fn b0(&self) -> B0Mode {
         let simulation = &self.player.run.simulation;
         simulation.b0().unwrap_or(match simulation.start().cells {

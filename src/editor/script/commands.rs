@@ -6,7 +6,7 @@ use crate::render::palette::{ChosenColours, Rgb};
 /// The commands of a pattern's script. Generations count from the one at which the pattern opens.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Script {
-    /// The first is the opening view, and each other one follows a `T` or a `PAUSE`.
+    /// The first waypoint is the opening view, and each later one follows a `T` or a `PAUSE`.
     pub waypoints: Vec<Waypoint>,
     /// Whether it plays as soon as it is opened.
     pub starts_playing: bool,
@@ -29,11 +29,11 @@ pub(crate) struct Script {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Waypoint {
     pub generation: u64,
-    /// If this is not 0, the pattern stands still for so many seconds on the way here.
+    /// If this is not 0, the pattern is paused for this many seconds while the camera moves here.
     pub pause: f64,
     /// The camera's centre, in cells from the pattern's centre. `None` is the usual view.
     pub centre: Option<[f64; 2]>,
-    /// Points a cell. `None` is the zoom at which the pattern would usually open.
+    /// The width of a cell in points. `None` is the zoom at which the pattern would usually open.
     pub zoom: Option<f64>,
     /// Whether the camera keeps the whole pattern in view instead.
     pub fits_all: bool,
@@ -51,7 +51,7 @@ pub(crate) struct Label {
     pub text: String,
     /// The cell at its middle, counted from the top-left cell of the pattern.
     pub cell: [f64; 2],
-    /// The points a cell at which the text has its `size`.
+    /// The zoom, in points per cell, at which the text has the font size in `look`.
     pub zoom: f64,
     pub look: LabelLook,
 }
@@ -76,7 +76,7 @@ impl Default for LabelLook {
 }
 
 impl Label {
-    /// The font size and the opacity at `zoom` points a cell. A label grows with the cells, and
+    /// The font size and the opacity at `zoom` points per cell. A label grows with the cells, and
     /// fades out between a quarter and a sixth of its own zoom, or between four and six times it.
     pub fn size_and_opacity(&self, zoom: f64) -> (f64, f64) {
         let scale = zoom / self.zoom;

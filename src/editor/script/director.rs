@@ -23,7 +23,8 @@ use crate::render::{Camera, Style, Theme};
 use crate::run::Speed;
 use crate::simulation::InitialCells;
 
-/// A longer gap between two cues counts as this long, so that a hitch does not skip a pause.
+/// A longer gap between two cues counts as this long, so that one slow frame does not skip a pause
+/// in the script.
 const MAX_GAP: Duration = Duration::from_millis(250);
 
 /// The default is that of a pattern with no script, and does nothing.
@@ -57,7 +58,8 @@ struct Progress {
     /// The view that was last given to the camera, and its generation. `None` makes the camera jump
     /// to the next one.
     aimed: Option<(Option<View>, u64)>,
-    /// The camera is the script's for as long as its count of moves is this.
+    /// The value of `Camera::moves` when the script took the camera. If that has changed, the user
+    /// has moved the camera, and the script leaves it alone.
     camera_moves: u64,
 }
 
@@ -77,7 +79,7 @@ impl Director {
         }
     }
 
-    /// Takes back what the script did to the player and the canvas.
+    /// Undoes what the script did to the player and the canvas.
     pub fn end(&mut self, document: &mut Document, canvas: &mut Canvas) {
         let Some(progress) = self.progress.take() else { return };
         (document.player.halt_at, document.player.every) = (None, 1);
@@ -175,7 +177,7 @@ impl Director {
         let generation = document.player.generation().saturating_sub(&progress.first_generation);
         let generation = generation.saturated();
         if generation == 0 && progress.generation > 0 {
-            // The user has gone back to the start, so the camera is the script's again.
+            // The user has gone back to the start, so the script controls the camera again.
             (progress.camera_moves, progress.aimed) = (camera.moves, None);
         }
         let now = document.player.plays_at_its_speed().then(Instant::now);
@@ -204,7 +206,8 @@ impl Director {
             player.set_speed(speed_of(pace));
             progress.pace = cue.pace;
         } else if before != player.halt_at {
-            // The time for which it was halted is not to be caught up on.
+            // Set the same speed again to restart the player's clock. Otherwise it would try to
+            // make up for the time that it was halted.
             player.set_speed(player.speed());
         }
         let pace = progress.pace.filter(|&pace| speed_of(pace) == player.speed());

@@ -64,7 +64,8 @@ struct Parser<'a> {
     script: Script,
     /// The waypoint that is being read. It joins the script when the next one begins.
     waypoint: Waypoint,
-    /// Takes the commands after `POI`, which describe a view that is only shown on request.
+    /// Receives the commands after `POI`, and is then discarded. They describe a point of interest,
+    /// which LifeViewer shows only on request.
     point_of_interest: Option<Waypoint>,
     label_look: LabelLook,
     /// The colour of cells that have died.
@@ -96,7 +97,8 @@ impl Parser<'_> {
                 self.take(|what| ["ALL", "X", "Y", "ZOOM", "Z"].contains(&what).then_some(()))?;
                 self.waypoint().is_linear = command == "LINEAR";
             }
-            // Its text names a pop-up window, and is no caption.
+            // The text is the title of LifeViewer's pop-up window. Skip it, or it would become a
+            // caption.
             "TITLE" => _ = self.quoted(),
             "POI" => self.point_of_interest = Some(Waypoint::default()),
             "AUTOSTART" => self.script.starts_playing = !self.takes("OFF"),
@@ -130,8 +132,8 @@ impl Parser<'_> {
         self.point_of_interest.as_mut().unwrap_or(&mut self.waypoint)
     }
 
-    /// The waypoint, for a command that places the camera. That ends an earlier waypoint's
-    /// `AUTOFIT`.
+    /// The current waypoint, for a command that positions the camera. Such a command turns off an
+    /// `AUTOFIT` that was inherited from the waypoint before.
     fn aim(&mut self) -> &mut Waypoint {
         let was_fitted = self.script.waypoints.last().is_some_and(|before| before.fits_all);
         let waypoint = self.waypoint();
@@ -234,7 +236,8 @@ impl Parser<'_> {
         self.number().filter(|&number| number >= 0.0).map(|number| number as u64)
     }
 
-    /// Points a cell. A script writes cells a point as a negative number.
+    /// Reads a zoom, and returns it in points per cell. A negative number in a script means cells
+    /// per point, so `-4` gives 0.25.
     fn zoom(&mut self) -> Option<f64> {
         let number = self.number().filter(|&number| number != 0.0)?;
         Some(if number < 0.0 { -number.recip() } else { number })

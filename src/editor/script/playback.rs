@@ -2,7 +2,7 @@
 
 use super::commands::{Script, Waypoint};
 
-/// LifeViewer's steps a second, where a script that cares about time gives none.
+/// LifeViewer's default speed. It applies if a script has waypoints or a `STEP`, but no `GPS`.
 const USUAL_STEPS_A_SECOND: f64 = 60.0;
 
 /// Where the camera is.
@@ -10,7 +10,7 @@ const USUAL_STEPS_A_SECOND: f64 = 60.0;
 pub(crate) struct View {
     /// In cells from the pattern's centre.
     pub centre: [f64; 2],
-    /// Points a cell.
+    /// The width of a cell in points.
     pub zoom: f64,
 }
 
@@ -47,7 +47,7 @@ pub(crate) struct Playback {
     usual: View,
     /// The index of the last waypoint that was reached.
     reached: usize,
-    /// The view there, without any tracking.
+    /// The view at that waypoint, without the offset that `TRACK` adds.
     departure: View,
     /// The seconds spent so far in the next waypoint's pause.
     paused: f64,
@@ -83,7 +83,7 @@ impl Playback {
         if generation < self.generation {
             self.rewind(script);
         }
-        // Time that was spent on getting to a pause is no part of it.
+        // Only time in which the generation stood still counts toward a pause.
         let seconds = played.filter(|_| generation == self.generation).unwrap_or(0.0);
         self.generation = generation;
         let tracked = script.track.unwrap_or_default().map(|speed| speed * generation as f64);
@@ -147,7 +147,8 @@ fn view_at(waypoint: &Waypoint, usual: View) -> View {
     View { centre, zoom: waypoint.zoom.unwrap_or(usual.zoom) }
 }
 
-/// The zoom changes by a steady factor, which looks like a steady speed.
+/// Interpolates between two views. The zoom is interpolated geometrically, which looks like a
+/// steady speed.
 fn between(from: View, to: View, share: f64) -> View {
     View {
         centre: [0, 1]

@@ -9,7 +9,8 @@ use crate::render::{Camera, Pixel};
 
 #[derive(Clone, Default)]
 pub(crate) struct ScriptStatus {
-    /// Says that the script changes cells, which is not obeyed. A front end must keep it in sight.
+    /// Warns that the script has commands to change cells, which lifewarp ignores. A front end must
+    /// show it permanently.
     pub warning: Option<String>,
     /// The text of the current waypoint.
     pub caption: Option<String>,

@@ -14,7 +14,8 @@ use crate::render::Pixel;
 use crate::run::Speed;
 use crate::web::start::origin_of;
 
-/// Tells the editor to look at its camera again.
+/// An input that changes nothing itself. It makes the editor send a new status and frame after its
+/// camera has been moved directly.
 const CAMERA_HAS_MOVED: Input = Input::Glide(0.0);
 
 fn whole_number<T: std::str::FromStr>(text: &str) -> Result<T> {
@@ -22,12 +23,12 @@ fn whole_number<T: std::str::FromStr>(text: &str) -> Result<T> {
 }
 
 impl PageEditor {
-    /// An error becomes a message, as it does for the editor's own input.
+    /// Carries out `input`. An error is shown as a message, as in `Editor::handle`.
     pub(super) fn handle(&mut self, input: PageInput) {
         if let Err(error) = self.try_handle(input) {
             self.editor.handle(Input::ShowError(error.to_string()));
         }
-        // The next input may dismiss a message of this one's.
+        // Collect any message now, because the next input may dismiss it.
         self.collect_notices();
     }
 
@@ -53,7 +54,8 @@ impl PageEditor {
                 return Ok(());
             }
             PageInput::Play(_) => {
-                // A toggle would only cancel a journey that is under way.
+                // While the pattern is heading for a generation, `Toggle` would only cancel that.
+                // So stop first, and `Toggle` then starts playing.
                 if workspace.document.goal().is_some() {
                     workspace.document.stop()?;
                 }
@@ -96,7 +98,7 @@ impl PageEditor {
         Input::Layout(Layout { size, pixels_per_point, keeps_corner: false, has_graph })
     }
 
-    /// Sends the commands that lead from the present look to `look`.
+    /// Sends the commands that change the current display settings to those in `look`.
     fn change_look(&mut self, look: &Look) -> Result<()> {
         let status = self.editor.status();
         let style = look.style_over(status.style)?;

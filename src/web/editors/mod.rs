@@ -36,7 +36,8 @@ use crate::render::live::Image;
 use crate::run::{Player, Run, Speed};
 use crate::simulation::Simulation;
 
-/// The editor asks to be woken this often even at rest, for the sake of files that a page lacks.
+/// The longest sleep that the editor asks for. It wakes this often even when idle, to update its
+/// recovery files. A page has no such files, so an idle editor there needs no more turns.
 const RESTING_SLEEP: Duration = Duration::from_millis(250);
 /// After a longer gap between pictures, the camera glides as if it had been this long.
 const MAX_GLIDE: Duration = Duration::from_millis(50);
@@ -46,7 +47,7 @@ const MAX_COMMENT_BYTES: usize = 20_000;
 pub(super) struct PageEditor {
     editor: Editor,
     painting: Painting,
-    /// What the page has yet to be told.
+    /// The notices that will be sent to the page with the next turn.
     notices: Vec<Value>,
     glided_at: Instant,
     last_edit: Counted<Version>,
@@ -83,12 +84,13 @@ impl PageEditor {
             workspace.document.player.set_speed(Speed::Rate(60));
             workspace.message = None;
         }
-        // The page keeps a script's warning in sight, and so needs no message about it.
+        // The page shows a script's warning permanently, so don't repeat it as a message.
         if let Some(own) = workspace.director.status(&workspace.shown.generation).warning {
             warnings.retain(|warning| !warning.contains(&own));
         }
         if !warnings.is_empty() {
-            // The cause may be something that only the full build understands.
+            // A warning may be about something that only the full build understands. So the small
+            // build fails here, and the viewer then tries the full one.
             os::leave_out_of_small_wasm!();
             workspace.show_error(warnings.join("\n"));
         }

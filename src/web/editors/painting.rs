@@ -25,7 +25,8 @@ pub(crate) enum GpuChoice {
     Any,
 }
 
-/// The one canvas that every editor draws on with WebGPU. The host takes each picture off it.
+/// The one canvas that every editor draws on with WebGPU. JavaScript takes each finished picture
+/// from it as a bitmap.
 #[derive(Default)]
 pub(crate) struct GpuCanvas {
     #[cfg(feature = "web-extras")]
@@ -89,7 +90,7 @@ pub(super) enum Painting {
         painter: Box<Painter>,
         last_picture: crate::gpu::Pending<()>,
     },
-    /// `blocks` are those of the last image.
+    /// `blocks` says which cells the last image covers, and at what scale.
     OnCpu {
         painter: CpuPainter,
         blocks: Option<Blocks>,

@@ -13,9 +13,9 @@ use crate::web::start::parse_optional;
 #[serde(rename_all = "camelCase")]
 pub(crate) struct EditorOptions {
     pub gpu: Option<GpuChoice>,
-    /// The look, wherever the pattern's own script does not choose one.
+    /// The display settings. The pattern's own script overrides them.
     pub look: Look,
-    /// The canvas's size in pixels, and its pixels to a CSS pixel.
+    /// The canvas's size in its own pixels. `pixels_per_point` of those make one CSS pixel.
     pub size: Pixel,
     pub pixels_per_point: f64,
 }
@@ -33,7 +33,7 @@ pub(crate) enum EditorRequest {
     /// A picture of the pattern that is being placed or dragged.
     HeldPicture,
     Notes,
-    /// The bytes of a file of this name.
+    /// Saves the cells in the format that the file name asks for, and returns the bytes.
     Save(Snapshot, String),
     /// The bytes of a file from which the present cells can be replayed.
     SaveForLink,
@@ -83,7 +83,7 @@ pub(crate) enum PageInput {
     ReadCell,
 }
 
-/// The parts of the look that are to be set.
+/// Display settings. Those that are `None` are left as they are.
 #[derive(Deserialize)]
 pub(crate) struct Look {
     pub theme: Option<String>,

@@ -60,8 +60,8 @@ pub(super) fn save(
     Ok(json!({ "warnings": warnings }))
 }
 
-/// Saves the earliest cells that lead to the present ones with no edit. They are usually the fewest,
-/// and whoever opens the link can go back to them.
+/// Saves the earliest cells that lead to the present ones with no edit. That generation usually has
+/// the fewest cells, and whoever opens the link can go back to it.
 pub(super) fn save_for_link(workspace: &mut Workspace, out: &mut Vec<u8>) -> Result<Value> {
     let document = &mut workspace.document;
     let version =

@@ -1,5 +1,6 @@
 //! Where everything is on the canvas, in the shape of `Scene` in `bindings/web/ts/board/types.ts`.
-//! The page gets pixels, because its numbers could not tell far cells apart.
+//! Positions are sent in pixels, because JavaScript's numbers cannot tell neighbouring cells apart
+//! far from the origin.
 
 use serde_json::{Value, json};
 
@@ -66,7 +67,8 @@ fn labels(status: &Status, background: Rgb) -> Value {
     }))
 }
 
-/// Unlike `Camera::outline`, these are not moved in toward the canvas, so a picture can span them.
+/// The top-left and bottom-right pixels of `cells`. Unlike `Camera::outline`, this does not clamp
+/// them to the canvas, so a picture that is stretched between them has the right scale.
 fn corners(camera: &Camera, cells: Rect) -> [Pixel; 2] {
     [cells.corner(), Point::new(cells.right(), cells.bottom())].map(|cell| camera.pixel_of(cell))
 }

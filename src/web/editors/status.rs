@@ -8,7 +8,8 @@ use super::scene::scene;
 use crate::editor::{Command, Status};
 use crate::life::Sample;
 
-/// The graph is given the least and the greatest sample of each of so many stretches.
+/// The graph's samples are divided into this many stretches. Only the lowest and the highest sample
+/// of each stretch are sent to the page.
 const GRAPH_STRETCHES: usize = 400;
 
 impl PageEditor {
@@ -76,7 +77,8 @@ impl PageEditor {
     }
 }
 
-/// Few enough samples to send with each picture, with every peak and both ends kept.
+/// Reduces `samples` to a number that can be sent with each picture. It keeps the first, the last
+/// and the extremes of each stretch.
 fn thinned(samples: &[Sample]) -> Vec<[f64; 2]> {
     let mut kept = Vec::from_iter(samples.first());
     for stretch in samples.chunks(samples.len().div_ceil(GRAPH_STRETCHES).max(1)) {

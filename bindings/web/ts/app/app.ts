@@ -19,7 +19,7 @@ const USUAL_LOOK: Look = {
   lines: true,
   graph: false,
 };
-/** A failure this soon after a recovery would only happen again. */
+/** After a failure this soon after the last recovery, the app does not try to recover again. */
 const MIN_MS_BETWEEN_RECOVERIES = 3000;
 
 export const EMPTY_PATTERN = { text: "x = 0, y = 0\n!" };
@@ -194,8 +194,9 @@ export class App {
     const isKept = status?.edit?.revision === this.#keptEdit?.revision;
     if (!status || !before || isKept || status.isDragging || status.goal || this.#isKeeping) return;
     this.#isKeeping = true;
-    // The first edit makes a new record, since another tab may have the old one open. So does the
-    // first edit after the earliest edited generation, since the drawing there cannot be had from it.
+    // The first edit makes a new record, since another tab may have the old one open. So does an
+    // edit that moves on from the earliest edited generation. A record holds only one generation,
+    // so reusing it would lose the original drawing.
     const generationOf = (edit: Status["edit"]) => BigInt(edit?.generation ?? 0);
     const [last, now] = [generationOf(this.#keptEdit), generationOf(status.edit)];
     const isNew = !this.#keptEdit || (last === this.#earliestEdit && now > last);

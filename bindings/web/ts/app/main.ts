@@ -66,6 +66,7 @@ addEventListener("hashchange", () => openLink().catch(showError));
 addEventListener("unhandledrejection", ({ reason }) => showError(reason));
 
 openFirstPattern().then(() => {
-  // This waits, so that the copies do not compete with the first download.
+  // Register the service worker only now, so that its downloads for offline use do not compete with
+  // those of the first pattern.
   if (!IS_ONE_FILE) navigator.serviceWorker?.register(trusted("service-worker.js")).catch(() => {});
 });

@@ -12,10 +12,12 @@ import { type Opening, startOf, type Viewpoint } from "../opening.js";
 import { draw, type Pictures } from "./drawing.js";
 import type { Input, Look, Notice, Pixel, Status, Turn } from "./types.js";
 
-/** The time that the boards on a page work in all, between one picture and the next. */
+/** The working time between one picture and the next, which all the running boards share. */
 const ROUND_MS = 12;
 const MIN_SLICE_MS = 2;
-/** More pixels than this cost more than they show, so a larger canvas is drawn a little coarser. */
+/**
+ * A larger canvas is drawn at a lower resolution, because the extra detail is not worth its cost.
+ */
 const MAX_PIXELS = 3840 * 2160;
 
 export interface BoardListener {
@@ -31,7 +33,7 @@ export interface OpenOptions {
   /** `any` takes even a software adapter, which is slow, and is for tests. */
   gpu?: "hardware" | "any";
   engine?: string;
-  /** The look, wherever the pattern's own script does not choose one. */
+  /** The display settings. The pattern's own script overrides them. */
   look?: Partial<Look>;
   /** Input for before the first picture. */
   inputs?: Input[];
@@ -75,7 +77,7 @@ export class Board {
     document.addEventListener("visibilitychange", () => this.#wake(), { signal });
   }
 
-  /** Canvas pixels to a CSS pixel. */
+  /** The number of canvas pixels per CSS pixel. */
   get pixelsPerPoint(): number {
     return this.#pixelsPerPoint;
   }

@@ -27,7 +27,7 @@ export class Gestures {
   readonly #fingers = new Map<number, Pixel>();
   /** Where a first finger came down, while it has yet to press. */
   #waiting: { pixel: Pixel; timer: ReturnType<typeof setTimeout> } | undefined;
-  /** Whether a second finger has come down since there were none. */
+  /** Whether the current touch has had a second finger at any time. */
   #hasPinched = false;
   #heldButton: Button = "Left";
 

@@ -148,7 +148,7 @@ export interface Status {
   name: string;
   rule: string;
   hasRuleTable: boolean;
-  /** Such as "synchrony 0.9, noise 0.001", or `null` if nothing is left to chance. */
+  /** Such as "synchrony 0.9, noise 0.001", or `null` if the rule is deterministic. */
   chance: string | null;
   synchrony: Probability;
   noise: Probability;

@@ -23,7 +23,7 @@ interface Jspi {
   promising(exported: () => void): () => Promise<void>;
 }
 
-/** A suspended module looks for itself this often, in case no callback wakes it. */
+/** A suspended module is resumed after this long to poll the GPU, in case no callback wakes it. */
 const MAX_SUSPENSION_MS = 50;
 const NO_BYTES = new Uint8Array();
 
@@ -85,7 +85,7 @@ export class Instance {
     });
   }
 
-  /** Carries out one request. The last must have ended. */
+  /** Carries out one request. The previous request must have ended. */
   async call(request: unknown, bytes: Uint8Array = NO_BYTES) {
     this.#request = { json: JSON.stringify(request), bytes };
     try {

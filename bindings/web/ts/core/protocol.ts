@@ -55,7 +55,10 @@ export interface Answer<Value> {
   bitmap?: ImageBitmap;
 }
 
-/** A value that has this says that a picture was drawn, on the GPU's canvas or else in the bytes. */
+/**
+ * An answer's value has `picture` if the request drew one. The pixels are on the GPU's canvas, or
+ * else in the answer's bytes.
+ */
 export interface Drawn {
   picture?: { width: number; height: number; isOnGpu: boolean };
 }

@@ -39,7 +39,8 @@ export async function fetchPattern(src: string): Promise<Opening["pattern"]> {
   const content = await readAll(response.body, MAX_FILE_BYTES);
   if (content.size <= MAX_TEXT_BYTES) {
     const text = await content.text();
-    // A replacement character means that it is not UTF-8. A PBM picture may be, but is no pattern text.
+    // A replacement character means that it is not UTF-8. A PBM picture may be valid UTF-8, but
+    // must still be passed as bytes.
     const isBinary = text.includes("\ufffd") || text.includes("\0") || /^P[14]\s/.test(text);
     if (!isBinary) return { text };
   }

@@ -17,7 +17,10 @@ const LINEAR: Scale = {
   positionOf: (value) => value * 100,
 };
 
-/** A little noise changes much, so this runs from 0 through 0.00001 to 1. */
+/**
+ * The scale for noise, of which even a little has a large effect. Position 0 is no noise, and the
+ * rest runs from about 0.00001 to 1.
+ */
 const LOGARITHMIC: Scale = {
   valueAt: (position) => (position ? Number((10 ** (position / 20 - 5)).toPrecision(2)) : 0),
   positionOf: (value) => (value ? Math.max(1, (Math.log10(value) + 5) * 20) : 0),

@@ -17,7 +17,7 @@ const FAVOURITES = [
   "Brian's Brain",
   "Star Wars",
 ];
-/** The engine writes a rule whose counts can be switched as birth, survival and perhaps more. */
+/** Splits a rule such as `B3/S23/4` into its birth counts, its survival counts and any suffix. */
 const COUNTS = /^B(\d*)\/S(\d*)(.*)$/;
 
 export function connectRule(app: App, panels: Panels): Section {
