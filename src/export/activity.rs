@@ -12,7 +12,8 @@ use crate::simulation::{Count, Simulation};
 
 /// A larger population is copied only if the user asked for a colouring that needs it.
 const MAX_COPIED_BY_DEFAULT: u32 = 1 << 28;
-/// A block's history, its count in the copy's density map with room to grow, and its share of a halo.
+/// The memory for each block: its history, its count in the copy's density map (with room for that
+/// list to grow), and its share of the glow.
 const ACTIVITY_BYTES_PER_BLOCK: u128 = 20;
 /// How many later generations are sampled for activity.
 const SAMPLES_AHEAD: u8 = 4;

@@ -3,11 +3,11 @@
 //! After a long run, a few escaped gliders make the bounding box so large that the rest is a speck.
 //! Views and animations therefore frame the main part. It is found in three steps:
 //!
-//! 1. Density maps locate the crowded middle of a large pattern, which is never listed.
-//! 2. The other cells are split into clusters, and each is run alone to see if it is a spaceship.
-//! 3. A ship has escaped if it is well outside the box around all that is no ship, and heading out.
+//! 1. Density maps locate the crowded middle of a large pattern, which is never listed. 2. The
+//! other cells are split into clusters, and each is run alone to see if it is a spaceship. 3. A
+//! ship has escaped if it is well outside the box around the other clusters, and heading out.
 //!
-//! In any doubt, cells are kept. So is every ship of a pattern that has nothing else.
+//! Cells are kept whenever there is doubt. A pattern that has only spaceships keeps them all.
 
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,7 @@ use crate::life::{Blocks, Point, Rect, Rule};
 use crate::objects::{CellList, Orbit, link_within, table_of};
 use crate::simulation::Simulation;
 
-/// So few cells are listed without looking for a crowded middle.
+/// Up to this population, all the cells are listed, and no crowded middle is looked for.
 const FEW_CELLS: u64 = 1 << 12;
 /// If more cells than this would have to be listed, the whole pattern is its main part.
 const MAX_LISTED_CELLS: u64 = 1 << 18;
@@ -26,7 +26,7 @@ const MAX_SHIP_CELLS: usize = 256;
 const MAX_SHIP_PERIOD: u64 = 64;
 /// A ship that is within this many cells of the rest has not escaped yet.
 const MIN_ESCAPE_DISTANCE: u64 = 20;
-/// A pattern of this width is clear in any view, so it is always shown whole.
+/// A pattern no wider or taller than this is clear in any view, so it is always shown whole.
 const SMALL_SIDE: u64 = 64;
 
 fn longer_side(rect: Rect) -> u64 {

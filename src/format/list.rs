@@ -22,7 +22,8 @@ use crate::life::{CellRun, Cells, Pattern, Rule, Universe};
 
 /// A longer entry ends the list with an error, since it may have no end.
 const MAX_ENTRY_BYTES: usize = 256 << 20;
-/// The lengths at which programs wrap RLE. Only such a line can go on without a header.
+/// The line lengths at which programs wrap RLE. An RLE with no header may continue on the next line
+/// only if its line has such a length.
 const WRAPPED_LENGTHS: RangeInclusive<usize> = 60..=80;
 
 pub(crate) struct ListEntry {
@@ -226,7 +227,8 @@ impl PatternList {
         }
     }
 
-    /// Anything that the parser had to assume is an error, since nobody reads a list's every entry.
+    /// Parses one entry. Any warning from the parser becomes an error, because nobody would notice
+    /// a wrong guess among a list's many entries.
     fn parse(
         &self,
         text: Vec<u8>,
@@ -369,7 +371,8 @@ impl Lines {
     }
 }
 
-/// Files that were joined have byte-order marks in the middle, and old ones end in Ctrl-Z.
+/// Removes white space, a byte-order mark and Ctrl-Z from the ends of a line. Concatenated files
+/// have byte-order marks in the middle, and old files end in Ctrl-Z.
 fn trimmed(mut line: Vec<u8>) -> Vec<u8> {
     let is_padding = |byte: &mut u8| byte.is_ascii_whitespace() || *byte == 0x1a;
     while line.pop_if(is_padding).is_some() {}

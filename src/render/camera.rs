@@ -147,8 +147,8 @@ impl Camera {
         cell_pixels.clamp(smallest, MAX_CELL_POINTS * self.pixels_per_point)
     }
 
-    /// The goal: the cells right and down from the top-left corner of `origin` to the middle of the
-    /// canvas, and the pixels a cell.
+    /// Returns the goal's centre, as an offset in cells from the top-left corner of `origin`, and
+    /// its zoom in pixels per cell.
     pub fn goal_from(&self, origin: Point) -> ([f64; 2], f64) {
         let offset = [(0, origin.x), (1, origin.y)].map(|(axis, at)| {
             (self.goal.centre[axis] - i128::from(at) * CELL) as f64 / CELL as f64
@@ -156,14 +156,15 @@ impl Camera {
         (offset, self.goal.cell_pixels)
     }
 
-    /// The reverse of [`Self::goal_from`]. It does not count as a move.
+    /// Sets the goal from values such as [`Self::goal_from`] returns. It does not add to
+    /// [`Self::moves`].
     pub fn set_goal(&mut self, origin: Point, offset: [f64; 2], cell_pixels: f64) {
         let centre = [origin.x, origin.y].map(|at| i128::from(at) * CELL);
         self.goal =
             self.shifted(Pose { centre, cell_pixels: self.limited_zoom(cell_pixels) }, offset);
     }
 
-    /// Moves the view this many cells right and down at once. It does not count as a move.
+    /// Moves the view this many cells right and down at once. It does not add to [`Self::moves`].
     pub fn shift(&mut self, cells: [f64; 2]) {
         (self.pose, self.goal) = (self.shifted(self.pose, cells), self.shifted(self.goal, cells));
     }

@@ -168,7 +168,7 @@ impl Framing {
         const PER_PIXEL: u128 = 3;
         /// Above level 0, a block of a multistate rule may also have a sum of colours.
         const PER_COLOURED_BLOCK: u128 = PER_BLOCK + 32;
-        /// The system is not asked about less than this.
+        /// The free memory is checked only for a picture that needs more bytes than this.
         const SMALL: u128 = 64 << 20;
         let [width, height] = self.extent();
         let pixels = u128::from(width) * u128::from(height);
@@ -301,8 +301,8 @@ impl Framing {
         colours.concat()
     }
 
-    /// The note that lets a saved PNG be read back as cells. `None` if its pixels do not determine
-    /// the cells' states.
+    /// The metadata that lets a saved PNG be read back as cells. `None` if its pixels do not
+    /// determine the cells' states.
     fn cell_layout(&self, size: [u32; 2], palette: &[u8]) -> Option<CellLayout> {
         if self.blocks.level > 0 || self.hex_layout().is_some() {
             return None;

@@ -17,7 +17,8 @@ pub(crate) struct Timings {
     answer_seconds: f64,
     /// The same while the editor was saving the pattern, or changing its rule.
     busy_answer_seconds: f64,
-    /// The longest wait for a frame after the first use of a zoom or a look, which compiles shaders.
+    /// The longest wait for a frame after the first use of a zoom level or an effect such as glow,
+    /// which compiles shaders.
     first_answer_seconds: f64,
     /// The longest delay from a pause or a resumption to the frame that showed it.
     pause_seconds: f64,

@@ -42,7 +42,8 @@ impl Router<'_> {
         for event in events {
             let is_click =
                 matches!(event, Event::PointerButton { button: PointerButton::Primary, .. });
-            // Such a click was aimed at the old pattern, and must not draw on the new one.
+            // A click while another pattern is being opened was aimed at the old pattern, and must
+            // not draw on the new one.
             let is_press = matches!(event, Event::PointerButton { pressed: true, .. });
             if is_click && is_press && editor.is_opening_a_pattern() {
                 continue;

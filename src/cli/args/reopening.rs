@@ -38,7 +38,7 @@ impl ReopenedOutput {
             return Ok(Some(Self { start: args.start_in_place(file, engine)?, files }));
         }
 
-        // A picture is scaled and coloured, so the cells cannot be read back from it.
+        // A picture is scaled and coloured, so the cells cannot always be read back from it.
         files.retain(|path| OutputKind::of(path).is_ok_and(|kind| !kind.is_drawn()));
         files.sort_by_key(|path| !holds_the_rule_and_grid(path));
         let Some((file, others)) = files.split_first() else { return Ok(None) };

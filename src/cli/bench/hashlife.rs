@@ -76,7 +76,7 @@ const MULTISTATE_CASES: [Case; 9] = [
     Case { algorithm: "Generations", ..table("Generations/SediMental.mcl", "2^10", "1259", 1 << 10) },
 ];
 
-/// Golly runs it in one step, with this algorithm.
+/// A case that Golly runs with this `algorithm`, and with its default step size.
 const fn everyday(
     file: &'static str,
     generations: &'static str,
@@ -88,8 +88,8 @@ const fn everyday(
 
 const LARGER_THAN_LIFE: &str = "Larger than Life";
 
-/// Files that a user might open and run for a moment. The rows are those of `everyday.tsv`, a survey of
-/// where Golly was faster than release 0.2.0. Golly 3.3 gave their populations.
+/// Files that a user might open and run for a moment. They are cases in which Golly was faster than
+/// release 0.2.0. Golly 3.3 gave their populations.
 #[rustfmt::skip]
 const EVERYDAY_CASES: [Case; 10] = [
     everyday("Loops/Evoloop-finite.rle", "8192", "334724", "RuleLoader"),

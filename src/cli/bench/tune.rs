@@ -54,7 +54,8 @@ impl Race {
                         ));
                     }
                 }
-                // A run would drop a form that fails, but could not do without the first.
+                // A real run skips an alternative form that fails. But it starts with the first
+                // form, so a failure of that one is an error.
                 Err(why) if index > 0 => results.notes.push(format!("REJECTED {form}: {why}")),
                 Err(why) => return Err(why),
             }

@@ -8,9 +8,9 @@ use crate::numbers::{count_with_noun, grouped};
 use crate::objects::common_name;
 use crate::search::by_count;
 
-/// The rows of a report's first table.
+/// The most rows in the table of the commonest objects.
 pub(super) const COMMON_ROWS: usize = 20;
-/// The most rows of its second.
+/// The most rows in the table of rarer objects.
 const RARER_ROWS: usize = 60;
 
 /// The width of the column of counts.

@@ -41,7 +41,7 @@ pub(in crate::cli) fn run(args: &Args) -> Result<Ending> {
 fn summary(report: &MergeReport, files: usize) -> String {
     let MergeReport { soups, objects, samples, rule, symmetry, .. } = report;
     let noun = if symmetry.parse::<Symmetry>().is_ok() { "soup" } else { "start" };
-    // A rule that is not known here gets no names but those of still lifes.
+    // If the rule cannot be parsed, use B/S in its place, so that only still lifes are named.
     let named_under = rule.parse().or_else(|_| "B/S".parse()).unwrap_or_default();
     let text = format!(
         "{} from {}, in {rule} and {symmetry}.\n\n{}\n{}",
@@ -50,6 +50,6 @@ fn summary(report: &MergeReport, files: usize) -> String {
         census_table(objects, named_under, COMMON_ROWS),
         rarer_table(objects, samples, named_under, noun)
     );
-    // The codes and the ids come from the files.
+    // The apgcodes and the ids come from the files, and so may hold control characters.
     text.trim_end().lines().map(printable).collect::<Vec<_>>().join("\n")
 }

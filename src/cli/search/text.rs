@@ -24,8 +24,8 @@ impl SearchFormatter {
         self.noun == "soup"
     }
 
-    /// The command that opens a start in the window. Any but a soup needs its `rle` for that, and
-    /// without one is only named.
+    /// The command that opens a start in the window. A soup is opened by its id, and any other
+    /// start by its `rle`. If there is no `rle`, or it is too long, this only names the start.
     fn view(self, id: &str, rle: Option<&str>) -> String {
         /// A longer RLE would fill the screen.
         const MAX_RLE_LENGTH: usize = 2000;
@@ -112,7 +112,8 @@ impl SearchFormatter {
             let first = report.samples[code].first().map(|id| view(id)).unwrap_or_default();
             lines.push(format!("Rare: {} of {}: {first}", grouped(count), self.object(code)));
         }
-        // Any soup's record can be had by its id, but the other starts are seen only here.
+        // A soup can be opened again by its id. Other starts are shown only here, so more of their
+        // records are listed.
         let records = if self.has_soups() { 1 } else { 5 };
         for (place, Methuselah { id, lifespan }) in
             report.longest_lived.iter().take(records).enumerate()

@@ -62,8 +62,8 @@ pub(super) fn parse_probabilities(text: &str) -> Result<ListItem<f64>, String> {
         return parse_probability(text).map(|one| ListItem(vec![one]));
     };
     let step = step.ok_or("a range of probabilities needs a step, as in 0.05..0.95:0.05")?;
-    // Round off the accumulated error, so that 0.15 in a range equals `--soup 0.15` exactly.
-    // A noise may be tiny, and then keeps more places.
+    // Round off the accumulated error, so that 0.15 in a range equals `--soup 0.15` exactly. A
+    // range of tiny values, as of noise, is rounded to more decimal places.
     let places = if last < 1e-6 { 1e18 } else { 1e12 };
     let value_at = |index: u64| ((first + index as f64 * step) * places).round() / places;
     Ok(ListItem((0..=check_steps(((last - first) / step + 1e-9) as u64)?).map(value_at).collect()))

@@ -68,7 +68,7 @@ pub struct LibraryEntry {
     other_name: &'static str,
     category: Category,
     discoverer: &'static str,
-    /// If it is empty, the description is composed from `claim`.
+    /// The description as it was written. If it is empty, one is composed from `claim`.
     description: &'static str,
     /// A rule string or a rule's name. It is empty for Life.
     rule: &'static str,
@@ -271,12 +271,14 @@ impl LibraryEntry {
         rules::built_in(name).unwrap_or_else(|| Rule::from_notation(name))
     }
 
-    /// The generation that shows it best in a picture. One cell says little about what it will draw.
+    /// The generation to show in its thumbnail. Some patterns start as a single cell, so their
+    /// first generation would say little.
     pub(crate) fn pictured_generation(&self) -> u64 {
         self.pictured_generation.parse().unwrap_or(0)
     }
 
-    /// The comments that it has in a window: its description, and how it is best watched.
+    /// The comments to attach when it is opened in the editor: its description, and any LifeViewer
+    /// commands that set its zoom and speed.
     pub(crate) fn comments(&self) -> Vec<String> {
         let commands = Some(self.viewer_commands).filter(|commands| !commands.is_empty());
         [self.description()]
@@ -331,7 +333,7 @@ pub(crate) fn unknown(name: &str) -> Error {
     Error::input(format!("there is no file or built-in pattern called {}: {hint}", quoted(name)))
 }
 
-/// A few names that contain `typed`, or else the one that is a slip or two away from it.
+/// A few names that contain `typed`, or else the one that is within two typing mistakes of it.
 pub(crate) fn similar_names(typed: &str) -> Vec<String> {
     const MAX_SUGGESTIONS: usize = 4;
     let typed = typed.to_lowercase().replace([' ', '_'], "-");

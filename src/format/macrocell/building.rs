@@ -9,7 +9,8 @@ use crate::platform::memory;
 /// Builds the tree. Item 0 is empty space and the last item is the root. The children of each node
 /// must be earlier items of the level below.
 pub(super) fn tree_of(mut items: Vec<Item>, max_memory: Option<u64>) -> Result<Tree> {
-    // A root that is too small for a tree becomes the north-west corner of one that is not.
+    // If the root is below `Root::MIN_LEVEL`, make it the north-west corner of a root of that
+    // level.
     let own_level = items[items.len() - 1].level().min(Root::MIN_LEVEL);
     for level in own_level + 1..=Root::MIN_LEVEL {
         items.push(Item::Quarters { level, parts: [items.len() as u32 - 1, 0, 0, 0] });

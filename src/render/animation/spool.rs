@@ -19,7 +19,8 @@ pub(super) struct Spool {
     /// `None` in a browser, where the frames' records are kept in `in_memory`.
     file: Option<File>,
     in_memory: Vec<u8>,
-    /// The frames in the file. If this is truncated, the next frame overwrites those that went.
+    /// The frames in the file. If this is truncated, the next frame overwrites the frames that were
+    /// removed.
     pub frames: Vec<SpooledFrame>,
 }
 

@@ -25,8 +25,8 @@ const RESULT: &str = "video";
 /// The longest side, in pixels, that the H.264 and VP9 encoders take.
 const MAX_SIDE: u32 = 16_384;
 
-/// Our colours are sRGB. A player has to guess for a video without tags, and shifts the colours
-/// when it guesses otherwise than the encoder did.
+/// Our colours are sRGB. A player has to guess for a video without tags, and shifts the colours if
+/// its guess differs from the encoder's.
 const COLOUR_CONVERSION: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,\
     format=yuv420p,\
     setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
@@ -119,7 +119,8 @@ impl Ffmpeg {
         let said = String::from_utf8_lossy(&said);
         Err(io::Error::other(match said.lines().next() {
             Some(complaint) => format!("ffmpeg failed: {}", printable(complaint)),
-            // Its complaints go to the same disk as its video.
+            // Its error output is a file on the same disk as the video, so a full disk leaves no
+            // message.
             None => format!(
                 "ffmpeg failed without a message: the temporary folder {} may be full",
                 std::env::temp_dir().display()

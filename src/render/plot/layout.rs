@@ -23,7 +23,8 @@ const LEGEND_KEY_WIDTH: f32 = 48.0;
 /// A longer curve is only a line, with no marker on each point.
 const MAX_MARKERS: usize = 60;
 
-/// An estimate that is wide enough in the usual fonts. Whoever opens an SVG chooses its font.
+/// Estimates the width of `words`, generously enough for the usual fonts. It cannot be measured,
+/// because the program that opens an SVG chooses the font.
 fn text_width(words: &str, size: f32) -> f32 {
     0.57 * size * words.chars().count() as f32
 }

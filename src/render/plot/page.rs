@@ -131,7 +131,7 @@ fn hex([red, green, blue]: Rgb) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// A pattern's name must stay text, whatever it holds.
+/// Escapes `text` for XML, because a pattern's name may hold any characters.
 fn escaped(text: &str) -> String {
     printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

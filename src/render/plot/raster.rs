@@ -5,7 +5,8 @@ use crate::error::{Result, printable};
 use crate::render::palette::{Rgb, blend};
 use crate::render::text::Font;
 
-/// The picture's pixels to one of the page's. That gives 300 to the inch across a printed page.
+/// The PNG's pixels per CSS pixel of the page. That gives about 300 dpi when the plot is printed at
+/// the width of a sheet of paper.
 const ZOOM: f32 = 2.0;
 
 pub(super) struct Raster {

@@ -23,8 +23,8 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// The range that just holds `values`. With `is_padded` it has a little to spare, but it does not
-    /// go below 0 for that. On a logarithmic axis the values must be positive.
+    /// The range that just holds `values`. With `is_padded` it has a little to spare, but the
+    /// padding never takes it below 0. On a logarithmic axis the values must be positive.
     pub fn fitting(values: impl Iterator<Item = f64>, is_log: bool, is_padded: bool) -> Self {
         let (mut low, mut high, mut is_whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
         for value in values {

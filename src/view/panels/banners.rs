@@ -111,8 +111,8 @@ pub(super) fn message(ui: &Ui, canvas: egui::Rect, editor: &EditorLink) {
     }
 }
 
-/// The forecast is only painted, and is no control, so that a click through it still places the
-/// pattern.
+/// Shows the forecast. It is painted directly instead of as a widget, so that a click on it still
+/// reaches the canvas and places the pattern.
 fn forecast(ui: &Ui, canvas: egui::Rect, editor: &EditorLink) {
     let Some(forecast) = editor.status.current_forecast() else { return };
     let (painter, visuals) = (ui.painter_at(canvas), ui.visuals());

@@ -147,7 +147,8 @@ impl BrowserPanel {
         if is_busy {
             ui.ctx().request_repaint_after(Duration::from_millis(30));
         }
-        // The library's matches are first and come at once. A better file may yet be found.
+        // A match from the library can be opened at once, because those always come first. A file
+        // must wait for the search to end, because a better one may still be found.
         let first = self.browser.item(0).filter(|_| self.wants_the_first);
         if let Some(first) = first.filter(|first| !is_busy || !first.is_a_file()) {
             let input = if first.is_an_object { Input::Place } else { Input::Open };

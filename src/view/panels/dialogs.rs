@@ -21,8 +21,8 @@ pub(in crate::view) struct Dialogs {
     open: Option<Dialog>,
     /// Why the last answer was refused.
     problem: Option<String>,
-    /// Whether the dialog is out of the way, because the editor is taking long over its answer. It
-    /// comes back if the answer is refused.
+    /// Whether the dialog is hidden, because the editor is taking a long time to carry out the
+    /// answer. It comes back if the answer is refused.
     is_hidden: bool,
     files: FileDialog,
     rules: RuleDialog,

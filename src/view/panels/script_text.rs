@@ -7,7 +7,8 @@ use super::style::{colour, sentence};
 use crate::editor::Status;
 use crate::render::palette::is_light;
 
-/// Each font size takes room in a texture, so a label's is rounded to this many steps an octave.
+/// Each font size takes room in egui's font texture. So a label's size is rounded, to this many
+/// steps for each doubling.
 const SIZES_IN_OCTAVE: f64 = 12.0;
 const MAX_LABEL_POINTS: f64 = 160.0;
 const CAPTION_POINTS: f32 = 20.0;
@@ -51,7 +52,7 @@ pub(super) fn show(ui: &Ui, canvas: egui::Rect, status: &Status) {
 }
 
 /// Paints `text` in a box with an `edge`, in the middle of the canvas's width. Returns the top of
-/// any text below it. It is no control, so the cells under it can still be edited.
+/// any text below it. It is not a widget, so the cells under it can still be edited.
 fn note(ui: &Ui, painter: &Painter, top: f32, text: String, font: FontId, edge: Color32) -> f32 {
     let (canvas, ink) = (painter.clip_rect(), ui.visuals().strong_text_color());
     let text = painter.layout(text, font, ink, canvas.width() - 48.0);

@@ -97,7 +97,7 @@ pub(super) enum Neighbour {
 }
 
 impl Neighbour {
-    /// What a cell in state `centre` makes of the cell in `state` on its `side`.
+    /// Classifies the neighbour in `state` that lies on this `side` of a cell in state `centre`.
     pub fn seen(variant: Variant, centre: u8, side: Direction, state: u8) -> Self {
         let is_ahead = Arrow::of(centre).is_some_and(|own| own.direction == side);
         let is_watched = is_ahead && variant == Variant::Hutton;
