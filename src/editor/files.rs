@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarget, Saving};
 use super::document::Version;
 use super::loading::{Loaded, Origin, Replacement};
-use super::script::Director;
+use super::script::ScriptRunner;
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
 use crate::export::OutputKind;
@@ -104,8 +104,8 @@ impl Workspace {
         (self.dialog, self.identification) = (None, None);
         self.requests.push(Request::CloseDialog);
         self.end_demonstration();
-        self.director.end(&mut self.document, &mut self.canvas);
-        self.director = Director::new(&self.document);
+        self.script_runner.end(&mut self.document, &mut self.canvas);
+        self.script_runner = ScriptRunner::new(&self.document);
         self.recovery.forget();
         if is_recovered {
             self.document.mark_unsaved();
@@ -119,7 +119,7 @@ impl Workspace {
         (self.canvas.selection, self.canvas.floating, self.bbox_action, self.message) =
             (None, None, Some(BboxAction::Opening), None);
         // The script's warning is shown permanently, so don't repeat it as a message.
-        if let Some(shown) = self.director.status(&self.shown.generation).warning {
+        if let Some(shown) = self.script_runner.status(&self.shown.generation).warning {
             warnings.retain(|warning| !warning.ends_with(&shown));
         }
         if !warnings.is_empty() {

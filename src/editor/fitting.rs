@@ -34,7 +34,7 @@ impl Workspace {
         }
         self.fits_all &= action != Some(BboxAction::Opening);
         let whole = bbox.or(grid).unwrap_or(Rect::new(-12, -6, 24, 12));
-        let follows_a_script = action.is_none() && self.director.fits_all();
+        let follows_a_script = action.is_none() && self.script_runner.fits_all();
         let part = match bbox {
             Some(_) if !self.fits_all && !follows_a_script => {
                 self.document.simulation().part_to_show(whole).unwrap_or(whole)
@@ -64,7 +64,7 @@ impl Workspace {
 
     /// Whether the view after `action` was chosen here, and not by a script.
     fn cropped_fit_is_ours(&self, action: Option<BboxAction>) -> bool {
-        action == Some(BboxAction::Fit) || !self.director.has_script()
+        action == Some(BboxAction::Fit) || !self.script_runner.has_script()
     }
 
     fn show_opening_view(&mut self, part: Rect, whole: Rect) {
@@ -78,7 +78,7 @@ impl Workspace {
             |grid: &Rect| grid.width.max(grid.height) > 512.max(4 * roomy.width.max(roomy.height));
         camera.fit(grid.filter(|grid| !is_lost_in(grid)).unwrap_or(roomy));
         camera.arrive();
-        let problem = self.director.begin(&mut self.document, &mut self.canvas, whole);
+        let problem = self.script_runner.begin(&mut self.document, &mut self.canvas, whole);
         if let Some(problem) = problem.filter(|_| self.message.is_none()) {
             self.show_message(problem);
         }

@@ -113,7 +113,7 @@ impl Editor {
         let Self { workspace, refresh, .. } = self;
         let is_shown = workspace.shown.generation == workspace.document.player.generation();
         if is_shown || refresh.has_work(workspace) {
-            self.has_news |= workspace.director.aim(&mut workspace.canvas);
+            self.has_news |= workspace.script_runner.aim(&mut workspace.canvas);
         }
         self.has_news |= refresh.work(workspace, slice)?;
         let had_final_activity = refresh.has_final_activity(workspace);
@@ -143,8 +143,8 @@ impl Editor {
     }
 
     fn cue_script(&mut self) {
-        let Workspace { director, document, canvas, .. } = &mut self.workspace;
-        match director.cue(document, &canvas.camera) {
+        let Workspace { script_runner, document, canvas, .. } = &mut self.workspace;
+        match script_runner.cue(document, &canvas.camera) {
             Ok(has_news) => self.has_news |= has_news,
             Err(error) => self.workspace.show_error(error),
         }

@@ -121,7 +121,7 @@ impl Outputs {
     /// Call this after the window has closed. It stops the run from writing the current generation
     /// to files where that would lose something. Unless the user `was_asked`, it saves an unsaved
     /// drawing in them instead. Messages for the user are added to `notes`.
-    pub fn settle(
+    pub fn protect_on_closing(
         &mut self,
         document: &mut Document,
         was_asked: bool,

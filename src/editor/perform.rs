@@ -38,14 +38,14 @@ impl Workspace {
     /// If `command` changes a part of the look that a script has set, makes that part the user's
     /// own, so that the command goes on from what is on the screen.
     fn take_over_from_script(&mut self, command: Command) {
-        let Self { director, style, settings, .. } = self;
+        let Self { script_runner, style, settings, .. } = self;
         match command {
             Command::Lines => {
-                settings.grid_lines = director.has_lines.take().unwrap_or(settings.grid_lines)
+                settings.grid_lines = script_runner.has_lines.take().unwrap_or(settings.grid_lines)
             }
-            Command::Trails => style.has_trails |= director.give_up_trails(),
+            Command::Trails => style.has_trails |= script_runner.give_up_trails(),
             Command::Theme(_) | Command::LightOrDark | Command::NextTheme => {
-                style.theme = director.give_up_theme().unwrap_or(style.theme)
+                style.theme = script_runner.give_up_theme().unwrap_or(style.theme)
             }
             _ => {}
         }

@@ -125,7 +125,7 @@ impl Status {
             format!("A window ended with unsaved edits to {name:.40}, at generation {generation}.")
         });
         let mut settings = workspace.settings.clone();
-        settings.grid_lines = workspace.director.has_lines.unwrap_or(settings.grid_lines);
+        settings.grid_lines = workspace.script_runner.has_lines.unwrap_or(settings.grid_lines);
         Self {
             inputs_handled,
             refresh_progress,
@@ -142,7 +142,7 @@ impl Status {
             run: RunStatus::of(document),
             canvas: workspace.canvas.clone(),
             style: workspace.shown_style(),
-            script: workspace.director.status(&workspace.shown.generation),
+            script: workspace.script_runner.status(&workspace.shown.generation),
             shows_graph: *shows_graph,
             settings,
             paste_mode: workspace.paste_mode,

@@ -17,7 +17,7 @@ use super::outputs::Outputs;
 use super::probabilities::PendingProbability;
 use super::recovery::Recovery;
 use super::rule_form::RulePreview;
-use super::script::Director;
+use super::script::ScriptRunner;
 use super::settings::WindowSettings;
 use crate::error::{Error, Result, printable};
 use crate::generation::Generation;
@@ -119,7 +119,7 @@ pub(crate) struct Workspace {
     /// Whether fitting and following take in the spaceships that have escaped.
     pub(super) fits_all: bool,
     pub(super) cropped_fit: Option<CroppedFit>,
-    pub director: Director,
+    pub script_runner: ScriptRunner,
     /// The generation on the screen, which may lag behind the document's.
     pub shown: Stats,
     pub has_been_counted: bool,
@@ -156,7 +156,7 @@ impl Workspace {
                 population: BigUint::ZERO,
                 bbox: None,
             },
-            director: Director::new(&document),
+            script_runner: ScriptRunner::new(&document),
             fits_all: false,
             cropped_fit: None,
             shows_probabilities: document.rule().is_random(),
@@ -282,7 +282,7 @@ impl Workspace {
 
     /// The style in which the cells are drawn: the user's, with any changes by the pattern's script.
     pub fn shown_style(&self) -> Style {
-        self.director.style(self.style)
+        self.script_runner.style(self.style)
     }
 
     /// Makes the canvas suit the grid and the rule, which an edit or an undo may have changed.

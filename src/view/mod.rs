@@ -117,7 +117,7 @@ impl Closed {
         let Workspace { document, outputs, recovery, was_asked_on_closing, .. } =
             &mut self.workspace;
         let is_kept = outputs.can_keep_the_current_generation(document);
-        let settled = outputs.settle(document, *was_asked_on_closing, notes);
+        let protected = outputs.protect_on_closing(document, *was_asked_on_closing, notes);
         let saved = finish(&mut document.player.run);
         if *was_asked_on_closing || (is_kept && saved.is_ok()) || !document.has_unsaved_edits() {
             recovery.forget();
@@ -127,7 +127,7 @@ impl Closed {
                 Err(why) => format!("the latest edits could not be kept for recovery: {why}"),
             });
         }
-        settled.and(saved)
+        protected.and(saved)
     }
 }
 
@@ -152,9 +152,9 @@ impl Desktop {
             workspace.demonstrate(demonstration::HINT);
         }
         if launch.has_own_theme {
-            workspace.director.give_up_theme();
+            workspace.script_runner.give_up_theme();
         }
-        workspace.director.leaves_speed_alone = launch.has_own_speed;
+        workspace.script_runner.leaves_speed_alone = launch.has_own_speed;
         let at_launch = workspace.current_settings();
         workspace.set_file(launch.file, launch.owns_file);
         workspace.outputs = launch.outputs;

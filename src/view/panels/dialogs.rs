@@ -2,7 +2,7 @@
 
 use egui::{Id, Key, Modal, RichText, Ui};
 
-use super::fields::{Pressed, Reaction, choices, conclude, main_field};
+use super::fields::{Pressed, Reaction, accept_or_cancel, choices, main_field};
 use super::file_dialog::FileDialog;
 use super::forms;
 use super::rule_dialog::{self, RuleDialog};
@@ -157,7 +157,7 @@ fn needs_size(ui: &mut Ui, origin: &Origin, why: &str, size: &mut String) -> Rea
     ui.label(format!("{}.", sentence(why)));
     ui.label("It can be opened on a torus of this size:");
     main_field(ui, size, "WxH");
-    conclude(ui, "Open", || Answer::OpenWithSize(origin.clone(), size.clone()))
+    accept_or_cancel(ui, "Open", || Answer::OpenWithSize(origin.clone(), size.clone()))
 }
 
 /// Asks what to do with a pasted pattern that crosses the grid's edge.

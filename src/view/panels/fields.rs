@@ -41,7 +41,11 @@ pub(super) fn choices(ui: &mut Ui, accept: &str, others: &[(&str, Pressed)]) -> 
 }
 
 /// Shows an accept button and Cancel, and gives the `answer` if the first is pressed.
-pub(super) fn conclude(ui: &mut Ui, text: &str, answer: impl FnOnce() -> Answer) -> Reaction {
+pub(super) fn accept_or_cancel(
+    ui: &mut Ui,
+    text: &str,
+    answer: impl FnOnce() -> Answer,
+) -> Reaction {
     match choices(ui, text, &[]) {
         None => Reaction::Nothing,
         Some(Pressed::Accept) => Reaction::Answer(answer()),

@@ -2,7 +2,7 @@
 
 use egui::{Slider, Ui};
 
-use super::fields::{Reaction, conclude, main_field};
+use super::fields::{Reaction, accept_or_cancel, main_field};
 use crate::editor::{Answer, FillForm, GoToForm};
 use crate::simulation::Until;
 
@@ -14,7 +14,7 @@ pub(super) fn go_to(ui: &mut Ui, form: &mut GoToForm) -> Reaction {
         ui.label("Or run until it is");
         conditions.map(|until| ui.button(until.name()).clicked().then_some(until))
     });
-    let reaction = conclude(ui, "Go", || Answer::GoTo(form.clone()));
+    let reaction = accept_or_cancel(ui, "Go", || Answer::GoTo(form.clone()));
     match chosen.inner.into_iter().flatten().next() {
         Some(until) => Reaction::Answer(Answer::RunUntil(until)),
         None => reaction,
@@ -29,5 +29,5 @@ pub(super) fn fill(ui: &mut Ui, form: &mut FillForm) -> Reaction {
     let mut percent = *density * 100.0;
     ui.add(Slider::new(&mut percent, 0.0..=100.0).max_decimals(1).suffix("%").text("alive"));
     *density = percent / 100.0;
-    conclude(ui, "Fill", || Answer::Fill(form.clone()))
+    accept_or_cancel(ui, "Fill", || Answer::Fill(form.clone()))
 }

@@ -115,7 +115,7 @@ impl CellPainter<'_> {
     }
 
     /// Draws cells that are not there yet, as outlines if there is room for those.
-    fn ghosts(&self, cells: &Cells, ink: Color32) {
+    fn forecast_cells(&self, cells: &Cells, ink: Color32) {
         /// Drawing more would slow the window down, and they would be too small to tell apart.
         const MAX_CELLS: usize = 3000;
         let visible = cells.cropped(self.camera.visible());
@@ -150,8 +150,10 @@ impl Overlay {
             cell_painter.frame(selection, Stroke::new(2.0, marker));
         }
         if let Some(forecast) = status.current_forecast() {
-            cell_painter
-                .ghosts(&forecast.result, ui.visuals().strong_text_color().gamma_multiply(0.8));
+            cell_painter.forecast_cells(
+                &forecast.result,
+                ui.visuals().strong_text_color().gamma_multiply(0.8),
+            );
         }
 
         let (hovered, held) = (canvas.hovered_cell(), canvas.held());

@@ -2,7 +2,7 @@
 
 use egui::{Button, Grid, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::fields::{Reaction, conclude, main_field};
+use super::fields::{Reaction, accept_or_cancel, main_field};
 use crate::editor::{Answer, CountBoxes, Input, RuleForm, RulePreview, named_rules};
 use crate::life::Topology;
 use crate::life::rule::{B0Mode, simplified};
@@ -51,7 +51,7 @@ impl RuleDialog {
             editor.send(Input::PreviewRule(preview.form.clone()));
         }
         let accept = if preview.torus.is_some() { "Use that torus" } else { "Apply" };
-        conclude(ui, accept, || Answer::Rule(preview.form.clone()))
+        accept_or_cancel(ui, accept, || Answer::Rule(preview.form.clone()))
     }
 
     fn names(&mut self, ui: &mut Ui, form: &mut RuleForm, height: f32) {

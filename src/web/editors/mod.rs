@@ -50,17 +50,17 @@ pub(super) struct PageEditor {
     /// The notices that will be sent to the page with the next turn.
     notices: Vec<Value>,
     glided_at: Instant,
-    last_edit: Counted<Version>,
-    held: Counted<Option<Arc<HeldClip>>>,
+    last_edit: ChangeCounter<Version>,
+    held: ChangeCounter<Option<Arc<HeldClip>>>,
 }
 
 /// A value, and the number of times that it has changed. The page is only given the number.
-struct Counted<T> {
+struct ChangeCounter<T> {
     value: T,
     changes: u32,
 }
 
-impl<T> Counted<T> {
+impl<T> ChangeCounter<T> {
     fn update(&mut self, value: T, is_same: impl Fn(&T, &T) -> bool) {
         self.changes += u32::from(!is_same(&self.value, &value));
         self.value = value;
@@ -77,7 +77,7 @@ impl PageEditor {
         let engine = Options { is_drawn: true, ..request.options()? };
         let run = Run::plain(Simulation::from_resolved(start, &engine)?);
         let document = Document::new(Player::new(run, Speed::default()), engine);
-        let last_edit = Counted { value: document.last_edit(), changes: 0 };
+        let last_edit = ChangeCounter { value: document.last_edit(), changes: 0 };
         let mut workspace = Workspace::new(document, options.look.over(WindowSettings::default())?);
         if request.is_demonstration() {
             workspace.demonstrate("");
@@ -85,7 +85,7 @@ impl PageEditor {
             workspace.message = None;
         }
         // The page shows a script's warning permanently, so don't repeat it as a message.
-        if let Some(own) = workspace.director.status(&workspace.shown.generation).warning {
+        if let Some(own) = workspace.script_runner.status(&workspace.shown.generation).warning {
             warnings.retain(|warning| !warning.contains(&own));
         }
         if !warnings.is_empty() {
@@ -97,7 +97,7 @@ impl PageEditor {
         let painting = Painting::new(options.gpu, canvas);
         let mut editor = Editor::new(workspace, painting.limits());
         editor.handle(Input::ReadyForFrame);
-        let held = Counted { value: None, changes: 0 };
+        let held = ChangeCounter { value: None, changes: 0 };
         let mut own = Self {
             editor,
             painting,
@@ -154,8 +154,8 @@ impl PageEditor {
         while !self.editor.workspace.has_been_counted {
             self.editor.work(RESTING_SLEEP)?;
         }
-        let Workspace { director, document, canvas, .. } = &mut self.editor.workspace;
-        director.cue(document, &canvas.camera).map(drop)
+        let Workspace { script_runner, document, canvas, .. } = &mut self.editor.workspace;
+        script_runner.cue(document, &canvas.camera).map(drop)
     }
 
     fn take_turn(

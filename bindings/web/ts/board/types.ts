@@ -24,7 +24,6 @@ export type Command =
   | "AdvanceSelection"
   | "Toggle"
   | "Step"
-  | "BigStep"
   | "StepBack"
   | "Reset"
   | "Faster"
@@ -33,7 +32,6 @@ export type Command =
   | "ZoomOut"
   | "Fit"
   | "Follow"
-  | "NextColouring"
   | { Turn: "Clockwise" | "Anticlockwise" | "LeftRight" | "TopBottom" }
   | { Use: Tool }
   | { Pen: number }

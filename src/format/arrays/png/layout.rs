@@ -35,11 +35,11 @@ impl CellLayout {
         let fits = |(cells, pixels): (u32, u32)| {
             (1..=pixels).contains(&cells.saturating_mul(layout.pixels_per_cell))
         };
-        let is_true = (info.color_type, info.bit_depth)
+        let is_valid = (info.color_type, info.bit_depth)
             == (png::ColorType::Indexed, png::BitDepth::Eight)
             && layout.checksum == Self::checksum(size, info.palette.as_deref()?)
             && layout.cells.into_iter().zip(size).all(fits);
-        is_true.then_some(layout)
+        is_valid.then_some(layout)
     }
 
     pub(super) fn state_of(self, index: u8) -> u8 {

@@ -9,9 +9,9 @@ const MARGIN_POINTS = 6;
 const MAX_CELL_POINTS = 8;
 
 const drawers = new WeakMap<Element, () => Promise<void>>();
-const sighting = new IntersectionObserver((entries) => {
+const visibilityObserver = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter(({ isIntersecting }) => isIntersecting)) {
-    sighting.unobserve(target);
+    visibilityObserver.unobserve(target);
     // Some patterns have no picture, such as the apgcode of one that grows.
     drawers
       .get(target)?.()
@@ -42,7 +42,7 @@ async function drawThumbnail(canvas: HTMLCanvasElement, text: string, theme: str
 export function card(app: App, text: string, title: string, description: string): HTMLElement {
   const canvas = element("canvas", { "aria-hidden": "true", width: "1", height: "1" });
   drawers.set(canvas, () => drawThumbnail(canvas, text, app.status?.look.theme ?? "dark"));
-  sighting.observe(canvas);
+  visibilityObserver.observe(canvas);
   const words = element("span", {}, element("b", {}, title), element("small", {}, description));
   return element("button", { class: "card", title: description }, canvas, words);
 }
