@@ -3,9 +3,9 @@
 //! After a long run, a few escaped gliders make the bounding box so large that the rest is a speck.
 //! Views and animations therefore frame the main part. It is found in three steps:
 //!
-//! 1. Density maps locate the crowded middle of a large pattern, which is never listed. 2. The
-//! other cells are split into clusters, and each is run alone to see if it is a spaceship. 3. A
-//! ship has escaped if it is well outside the box around the other clusters, and heading out.
+//! 1. Density maps locate the crowded middle of a large pattern, which is never listed.
+//! 2. The other cells are split into clusters, and each is run alone to see if it is a spaceship.
+//! 3. A ship has escaped if it is well outside the box around the non-ships, and heading away.
 //!
 //! Cells are kept whenever there is doubt. A pattern that has only spaceships keeps them all.
 
