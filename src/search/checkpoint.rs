@@ -28,13 +28,14 @@ pub(super) struct Checkpoint {
     pub haul: Haul,
     /// Identifies the lines written for those soups. It is `None` if none were written.
     pub each: Option<LinesMark>,
-    /// The same for the rows of the table.
+    /// Identifies the table's rows for those soups. It is `None` if none were written.
     #[serde(default)]
     pub table: Option<LinesMark>,
     /// If the starts are listed, a checksum of the list as far as the haul goes.
     #[serde(default)]
     pub list_checksum: u64,
-    /// The RLE of some starts that a report shows, by number. A soup needs none, as its id will do.
+    /// The RLE of the starts that a report may show, by number. Soups are left out, because they
+    /// can be made again from their ids.
     #[serde(default)]
     pub patterns: BTreeMap<u64, String>,
 }

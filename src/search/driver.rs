@@ -28,7 +28,7 @@ use crate::platform::cancel::Canceller;
 
 /// How many of the cleanest matches a report has.
 const REPORTED_MATCHES: usize = 100;
-/// A report leaves out the RLE of a start with more cells.
+/// A report leaves out the RLE of a start that has more cells than this.
 const MAX_SHOWN_CELLS: u64 = 1000;
 
 /// Runs soups, listed patterns or collisions to their end, and counts every object that they leave.
@@ -62,15 +62,15 @@ pub struct SoupSearch {
     /// The number of the first soup that the checkpoint's file does not have.
     saved_end: u64,
     news: Vec<SearchNews>,
-    /// How many other objects the cleanest match in the news has left.
+    /// The fewest unwanted objects that any match announced so far has left.
     fewest_others: Option<u64>,
     failure: Option<Error>,
     canceller: Canceller,
 }
 
 impl SoupSearch {
-    /// Checks the options and the files, and refuses a rule in which soups explode. If the starts are
-    /// listed, it reads the list up to the first that is to be run.
+    /// Checks the options and the files, and refuses a rule in which soups explode. If the starts
+    /// are listed, this reads the list as far as the first entry that is to be run.
     pub fn new(options: &SearchOptions) -> Result<Self> {
         Self::on_cluster(options, &Cluster::default())
     }
@@ -86,7 +86,7 @@ impl SoupSearch {
         let shared = Arc::new(Shared::new(config, &options.engine, extras));
         Worker::new(shared.clone())?.run_trial_soups()?;
         let (next, queue) = (checkpoint.next(), shared.config.starts.queue().cloned());
-        // A list is taken to be short until it proves otherwise, so that a few patterns open no GPU.
+        // A list is assumed to be short at first, so that no GPU is opened for a few patterns.
         let expected = if queue.is_some() { Some(0) } else { (end < u64::MAX).then(|| end - next) };
         let share = expected.map(|soups| soups / cluster.ranks().unwrap_or(1) as u64);
         // The other ranks start their GPUs while this one starts its own.
@@ -147,7 +147,7 @@ impl SoupSearch {
         (end < u64::MAX).then(|| end - self.checkpoint.next())
     }
 
-    /// The RLE of a start that has been in the news, unless it is a soup or is very large.
+    /// The RLE of a start that a [`SearchNews`] has named, unless it is a soup or is very large.
     pub(crate) fn rle_of(&self, id: &str) -> Option<&str> {
         self.checkpoint.patterns.get(&id.parse().ok()?).map(String::as_str)
     }
@@ -180,7 +180,8 @@ impl SoupSearch {
         let result = self.scheduler.result_from(self.checkpoint.next(), wait)?;
         let notices = self.scheduler.backends.iter_mut().filter_map(|it| it.take_notice());
         self.news.extend(notices.map(SearchNews::GpuFailed));
-        // Ctrl-C also ends the program that writes a list, perhaps in the middle of an entry.
+        // Drop a result that arrives after cancellation. Ctrl-C also ends the program that pipes in
+        // a list, so the last entry may have been cut short.
         if let Some(mut result) = result.filter(|_| !self.canceller.is_cancelled()) {
             self.outputs.append(&result)?;
             if self.options.keeps_rows {
@@ -201,7 +202,7 @@ impl SoupSearch {
         }
     }
 
-    /// Adds the haul of the next soups to the totals, and tells of what is new in it.
+    /// Adds the haul of the next soups to the totals, and announces what is new in it.
     fn add_haul(&mut self, mut haul: Haul, batch: &StartBatch) -> Result<()> {
         if let Some(queue) = self.shared.config.starts.queue() {
             for start in queue.remove_before(batch.numbers.end) {
@@ -230,7 +231,8 @@ impl SoupSearch {
         Ok(())
     }
 
-    /// Tells of a haul's rare objects and unresolved soups, before it is added to the totals.
+    /// Announces a haul's rare objects and unresolved soups. Call this before the haul is added to
+    /// the totals.
     fn tell_of_finds(&mut self, haul: &Haul, batch: &StartBatch) {
         let (starts, total) = (self.shared.config.starts.clone(), &self.checkpoint.haul);
         // Only Life has a list of common objects. Under another rule, what the first soups leave
@@ -258,7 +260,8 @@ impl SoupSearch {
         }
     }
 
-    /// Tells of a match that leaves so many other objects, unless an earlier one was as clean.
+    /// Announces a match, unless an earlier one left as few unwanted objects. `cleanest` holds the
+    /// number of those objects, and the match.
     fn tell_of_match(&mut self, cleanest: Option<(u64, Match)>) {
         if let Some((others, found)) = cleanest
             && self.fewest_others.is_none_or(|fewest| others < fewest)
@@ -297,7 +300,7 @@ impl SoupSearch {
         Ok(())
     }
 
-    /// Runs the longest lived again, to tell what each of them leaves.
+    /// Runs the longest-lived starts again, and adds the objects that each leaves to `report`.
     fn add_ash(&self, report: &mut SearchReport) -> Result<()> {
         let Checkpoint { haul, patterns, .. } = &self.checkpoint;
         let mut worker = Worker::new(self.shared.clone())?;
@@ -322,8 +325,8 @@ impl SoupSearch {
         std::mem::take(&mut self.news)
     }
 
-    /// The report so far. Its `longest_lived` has only the record, as the others are slow to
-    /// measure, and it has no `matches`, `patterns`, `ash` or `rows`.
+    /// The report so far. Its `longest_lived` has only the longest life, because the others are
+    /// slow to measure. It has no `matches`, `patterns`, `ash` or `rows`.
     pub(crate) fn report(&self) -> SearchReport {
         let Checkpoint { spec, first, haul, .. } = &self.checkpoint;
         let ids = |soups: &[u64]| soups.iter().map(|&soup| self.id(soup)).collect();

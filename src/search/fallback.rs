@@ -60,8 +60,8 @@ pub(super) struct Fallback {
     pub classifier: Classifier,
     budget: Budget,
     pub max_population: Option<u64>,
-    /// Whether to allow for what people build and soups do not make: many periods side by side, and
-    /// growth that is regular only for a while.
+    /// Whether to allow for behaviour that engineered patterns have and soups do not: oscillators
+    /// of many different periods, and growth that is regular only for a while.
     pub is_thorough: bool,
 }
 
@@ -154,7 +154,7 @@ impl Fallback {
         Budget { work, ..self.budget.clone() }
     }
 
-    /// The cells of some generation in which a start that is known to settle has done so.
+    /// Runs a `start` that is known to settle, and returns its cells at some time after it has.
     pub fn final_cells(&self, start: &Cells) -> Result<CellList> {
         let budget = self.budget_for(start);
         let mut analyser = analyser(start.clone(), self.rule, EngineKind::Cpu, &budget)?;
@@ -170,8 +170,9 @@ impl Fallback {
         SoupFate::Settled { kind, lifespan: cycle.since, objects }
     }
 
-    /// Runs until there is an answer, or for so many `steps` in all. Returns `None` if the population
-    /// is above the limit at the end of some round, which is when the kernels count it.
+    /// Runs until there is an answer, or until the analyser has taken `steps` steps in all. Returns
+    /// `None` if the population is above the limit at the end of any [`ROUND`], which is when the
+    /// kernels count it.
     fn run_within_limit(
         &self,
         analyser: &mut Analyser<'_>,
@@ -198,8 +199,8 @@ impl Fallback {
         }
     }
 
-    /// Whether `cells` are still unsettled and numerous at an age that few soups reach under a rule
-    /// that can be searched.
+    /// Whether `cells` seem to explode: they are still unsettled and numerous at an age that few
+    /// soups reach under a rule that is not explosive.
     pub fn explodes(&mut self, cells: Cells) -> Result<bool> {
         const LARGE_POPULATION: u64 = 2000;
         let budget =

@@ -13,14 +13,14 @@ use crate::gpu::Gpu;
 use crate::life::Rule;
 use crate::sharing::{Backlog, BatchDevice};
 
-/// The known-answer test takes the search's first soups, up to this many. Under Life they leave some
-/// 700 objects, with ships in every direction.
+/// The known-answer test runs up to this many starts, from number 0. Under Life, that many soups
+/// leave some 700 objects, with ships in every direction.
 const TEST_SOUPS: u64 = 32;
 
 /// What the feeder tells the other threads.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Figures {
-    /// How many soups the GPU likes to hold.
+    /// How many soups the GPU needs to hold in order to stay busy.
     pub appetite: u64,
     pub work_counts: WorkCounts,
 }

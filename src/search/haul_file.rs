@@ -31,7 +31,7 @@ pub(super) struct HaulFile {
     pub max_population: Option<u64>,
     /// How many of the soups are missing from the census. It is saved only with a `max_population`.
     pub unresolved: u64,
-    /// They also cover the entries of a list that were skipped.
+    /// The numbers that were searched, including those of a list's entries that were skipped.
     pub ranges: Vec<SoupRange>,
     /// By apgcode.
     pub objects: BTreeMap<String, u64>,
@@ -41,7 +41,7 @@ pub(super) struct HaulFile {
 
 impl HaulFile {
     pub fn of(Checkpoint { spec, first, haul, .. }: &Checkpoint) -> Self {
-        // A list has no root, but must be told from other lists.
+        // A list has no root. Make one from its first pattern, to tell it from other lists.
         let root = match spec.source {
             Some(SourceSpec::List { first_pattern }) => format!("list_{first_pattern:016x}_"),
             _ => spec.root.clone(),
@@ -69,8 +69,9 @@ impl HaulFile {
         if self.ranges.iter().all(|range| range.root == root) { root } else { "" }
     }
 
-    /// The range of a haul that does not state it. apgsearch begins at 0. Version 0.2.0 could begin
-    /// anywhere, and its lowest sample is its first soup, unless that one left nothing.
+    /// The range of a haul that has no `@RANGE` line. apgsearch always begins at soup 0. lifewarp
+    /// 0.2.0 could begin anywhere, so if the haul `is_ours`, its lowest sample is taken for its
+    /// first soup. That is right unless the first soup left nothing.
     fn implied_range(&self, root: &str, is_ours: bool) -> SoupRange {
         let ids = self.samples.values().flatten().filter(|_| is_ours);
         let numbers = ids.filter_map(|id| id.strip_prefix(root)?.parse().ok());
@@ -153,7 +154,8 @@ impl HaulFile {
                 .parse::<u64>()
                 .map_err(|_| format!("has {} for {key}, which is no count", quoted(value)))
         };
-        // A root may begin or end in a space, and editors both add and remove those.
+        // A root may begin or end with a space, but text editors both add and remove such spaces.
+        // Keep them only if the root's MD5 confirms them.
         let (trimmed, md5) = (header("@ROOT")?, header("@MD5").unwrap_or_default());
         let root = Some(headers["@ROOT"]).filter(|it| format!("{:x}", md5::compute(it)) == md5);
         let root = root.unwrap_or(trimmed);
@@ -194,7 +196,7 @@ fn catagolue_rule(text: &str) -> String {
     if rule.starts_with("MAP") { rule } else { rule.to_lowercase().replace('/', "") }
 }
 
-/// Makes one word of an id or a root, as in a URL.
+/// Escapes the spaces in an id or a root, as in a URL, so that it is one word.
 fn escaped(text: &str) -> String {
     text.replace('%', "%25").replace(' ', "%20")
 }

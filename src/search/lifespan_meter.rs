@@ -20,10 +20,10 @@ use crate::life::{Cells, Universe};
 use crate::objects::{CellList, Classifier};
 use crate::settling::{Ash, Effort, Prover};
 
-/// The ages at which the proof is tried, each with the longest period that it then allows for.
+/// When step 3 tries the proof: after how many generations, and allowing periods up to what length.
 const ATTEMPTS: [(usize, u64); 5] = [(8, 4), (16, 6), (32, 6), (64, 15), (128, 6)];
 
-/// It ignores cancellation.
+/// Measures lifespans. It ignores cancellation, so that an interrupted search can still use it.
 pub(super) struct LifespanMeter {
     table: &'static BlockTable,
     runner: SoupRunner,
@@ -54,8 +54,9 @@ impl LifespanMeter {
             Some(found) => Some(found),
             None => self.on_a_general_engine(&cells.to_cells())?,
         };
-        // The population differed a round later, yet the cells had settled. So some period does not
-        // divide a round, and the populations have shown nothing.
+        // The cells had already settled, although their population differed a round later. So some
+        // object's period does not divide a round, and step 2 may have gone past the lifespan.
+        // Start again on a general engine.
         if first > 0 && rest.is_some_and(|(_, lifespan)| lifespan == 0) {
             return self.on_a_general_engine(soup);
         }
@@ -81,9 +82,9 @@ impl LifespanMeter {
         self.settled_ash(&cells, generation, 6).is_some()
     }
 
-    /// The last multiple of 8 at which the population of `soup` is not that of a round later, or else 0;
-    /// the cells in that generation; and whether the soup dies out. Returns `None` if the kernel
-    /// gives up.
+    /// Finds the last multiple of 8 at which the population of `soup` differs from its population
+    /// one [`ROUND`] later, or else 0. Returns that generation, its cells, and whether the soup
+    /// dies out. Returns `None` if the kernel gives up.
     fn last_unsettled(&mut self, soup: &Cells) -> Option<(u64, CellList, bool)> {
         let populations = self.runner.populations(soup)?;
         let mut a_round_apart = populations.iter().zip(populations.iter().skip(ROUND as usize / 8));
@@ -96,7 +97,8 @@ impl LifespanMeter {
         }
     }
 
-    /// Returns `None` unless `cells` settle soon.
+    /// Steps 3 and 4 of the method. Returns the kind and the lifespan of `cells`, or `None` unless
+    /// they settle soon.
     fn in_plain_code(&mut self, cells: &CellList) -> Option<(Kind, u64)> {
         let mut history = vec![cells.clone()];
         for (age, period) in ATTEMPTS {
@@ -117,7 +119,8 @@ impl LifespanMeter {
         None
     }
 
-    /// The `cells` as ash in which nothing will meet, if they are that with no longer `period`.
+    /// Tries to prove that `cells` are objects that will never meet, with periods of at most
+    /// `period`. Returns those objects if it succeeds.
     fn settled_ash(&mut self, cells: &CellList, generation: u64, period: u64) -> Option<Ash> {
         let effort = Effort::after_a_steady_population(period, 0);
         let ash = self.prover.prove(&cells.to_cells(), generation, effort);

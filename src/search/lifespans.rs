@@ -52,8 +52,8 @@ impl LongestLives {
         Ok(Self { entries: Vec::new(), cutoff: None, starts: config.starts.clone(), meter })
     }
 
-    /// Considers a soup, and returns whether it may be one of the longest lived. A `listed` start
-    /// must be given, unless its lifespan is exact.
+    /// Considers a soup, and returns whether it may be one of the longest lived. If the starts come
+    /// from a list, `listed` must hold the soup's cells, unless its lifespan is exact already.
     pub fn offer(
         &mut self,
         candidate: MethuselahCandidate,
@@ -130,8 +130,9 @@ impl LongestLives {
         if rank(&candidate) > rank(&cutoff) {
             return true;
         }
-        // Under a rule whose soups die young, every upper bound is above the cutoff. Checking one
-        // generation, the last at which settling would be too early, is cheaper than measuring.
+        // Under a rule whose soups die young, every upper bound is above the cutoff. So check
+        // whether the soup has settled by the last generation that would still rank it below the
+        // cutoff. That is cheaper than measuring its lifespan.
         let too_short = cutoff.lifespan.checked_sub(u64::from(candidate.soup < cutoff.soup));
         !candidate.is_exact
             && candidate.lifespan <= cutoff.lifespan + USUAL_SLACK

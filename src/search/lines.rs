@@ -28,7 +28,7 @@ impl SoupLines {
         })
     }
 
-    /// The same for the table.
+    /// Like [`Self::open`], but for the CSV table, which begins with a header.
     pub fn open_table(path: &Path, mark: Option<LinesMark>) -> Result<Self> {
         let mut table = Self::open_with(path, mark, |mark| table::resume(path, mark))?;
         if table.mark.bytes == 0 {
@@ -90,7 +90,8 @@ fn resume(path: &Path, dialect: Dialect, mark: LinesMark) -> Result<Option<LogFi
     if found != mark {
         return Ok(None);
     }
-    // A killed search leaves lines past its checkpoint, which are made again. Nothing else may go.
+    // A killed search may leave lines past its checkpoint. Those are dropped, and will be written
+    // again. Any other line would be lost, so the file is refused.
     let root = last_id.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
     while let Some(row) = reader.next_row()? {
         let number = row.fields.first().and_then(|id| id.strip_prefix(root));

@@ -1,4 +1,5 @@
-//! Keeps the starts that leave something that is [`Wanted`]. Such a start is a *match*.
+//! Keeps the starts that leave something that is [`Wanted`]. Such a start is a *match*. The fewer
+//! other objects it leaves, the *cleaner* it is.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -31,13 +32,13 @@ pub(super) struct Score {
     /// How many objects are not wanted. It is `u64::MAX` if the soup grows, since its debris is then
     /// not counted.
     others: u64,
-    /// How many objects and constellations are.
+    /// How many objects and constellations are wanted.
     wanted: u64,
 }
 
 impl Score {
-    /// The score of a soup that left so many wanted `constellations`, and these `objects` besides.
-    /// Returns `None` unless it is a match.
+    /// The score of a soup, or `None` unless it is a match. `constellations` is the number of
+    /// wanted constellations that the soup left, and `objects` is everything else that it left.
     pub fn of(
         wanted: &Wanted,
         constellations: u64,
@@ -76,7 +77,7 @@ impl StoredMatch {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct MatchList {
-    /// How many matches there have been, with those that were not kept.
+    /// How many matches there have been, including those that were not kept.
     pub count: u64,
     /// Sorted only by [`Self::keep_cleanest`].
     kept: Vec<StoredMatch>,

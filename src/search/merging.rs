@@ -14,7 +14,7 @@ use crate::life::Rule;
 use crate::platform::files::write_atomically;
 use crate::run::lock_all;
 
-/// A haul of a million kinds of object has a tenth of this.
+/// The largest file that is read. A haul with a million kinds of object is a tenth of this size.
 const MAX_HAUL_BYTES: u64 = 1 << 30;
 
 /// The sum of some searches.
@@ -114,11 +114,12 @@ fn usual_spelling(rule: &str) -> String {
     rule.parse::<Rule>().map_or(printable(rule), |rule| rule.to_string())
 }
 
-/// Fails if two of the ranges, each with its file's name, have an id in common. They may even with
-/// different roots: soup 10 of the root `a` is soup 0 of `a1`.
+/// Fails if two of the ranges have an id in common. Each range comes with its file's name. Even
+/// ranges with different roots can overlap: soup 10 of the root `a` is soup 0 of the root `a1`.
 fn check_disjoint(ranges: &[(SoupRange, &str)]) -> Result<()> {
-    // Each range is cut where its numbers gain a digit. A piece then holds every id that has its stem
-    // and its length, and that lies between its first and its last in alphabetical order.
+    // Cut each range where its numbers gain a digit. Call a root without its trailing digits a
+    // *stem*. A piece then holds every id of its stem and its length that lies alphabetically
+    // between its first id and its last. So pieces can be compared as intervals.
     let mut pieces = Vec::new();
     for (SoupRange { root, first, count }, name) in ranges {
         let stem = root.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
@@ -142,7 +143,7 @@ fn check_disjoint(ranges: &[(SoupRange, &str)]) -> Result<()> {
     Ok(())
 }
 
-/// Sorts the ranges, and makes one of any that follow each other.
+/// Sorts the ranges, and joins those that are consecutive.
 fn joined(mut ranges: Vec<SoupRange>) -> Vec<SoupRange> {
     ranges.sort();
     ranges.dedup_by(|later, earlier| {

@@ -8,8 +8,9 @@
 //! id. A typical soup churns for some hundreds of generations, and leaves *ash*: still lifes,
 //! oscillators, and a few gliders that fly away. The count of each kind of object is the *census*.
 //!
-//! The [`source`] of a search's starts may also be a list, every pattern of some size, or collisions
-//! of gliders. All are run in the same way, and the code calls each of them a soup.
+//! The first generation of each run is its *start*. The [`source`] of the starts may also be a
+//! list, every pattern of some size, or collisions of gliders. All are run in the same way, and
+//! most of the code calls each of them a soup.
 //!
 //! Rare objects take millions of soups, so each step avoids work that a general engine would do:
 //!
@@ -28,9 +29,9 @@
 //!    its cells.
 //!
 //! [`cpu`] does this for one soup at a time, and [`gpu`] for thousands at once. Both give up on a
-//! soup that grows too large, lives too long, or leaves a rare ship or an oscillator whose period does
-//! not divide 120. The GPU also gives up on any period above 5. It
-//! passes such a soup to the CPU kernel, and that passes it to the [`fallback`], which uses a
+//! soup that grows too large, lives too long, or leaves a rare ship or an oscillator whose period
+//! does not divide 120. The GPU also gives up on any period above 5. A soup that the GPU gives up
+//! goes to the CPU kernel. One that the CPU kernel gives up goes to the [`fallback`], which uses a
 //! general engine and takes any soup. All three give the same census.
 //!
 //! # How the work is shared
@@ -38,14 +39,14 @@
 //! 1. [`SoupSearch`] checks the [`SearchOptions`], and opens the [`checkpoint`] if there is one.
 //! 2. Its [`scheduler::Scheduler`] hands out ranges of soup numbers. They go to this process's
 //!    [`pool::WorkerPool`] and, under MPI, to those of the other [`ranks`].
-//! 3. Each thread of a pool is a [`worker::Worker`]. It takes a *batch* of those soups and runs it on
-//!    the CPU, or finishes one that the pool's [`feeder`] had a GPU run. It returns the batch's
-//!    [`haul::Haul`].
+//! 3. Each thread of a pool is a [`worker::Worker`]. It takes a *batch* of those soups and runs it
+//!    on the CPU, or adds up the output of a batch that the pool's [`feeder`] has run on a GPU. It
+//!    returns the batch's results, which are called a [`haul::Haul`].
 //! 4. The `SoupSearch` adds up the hauls in the order of their soups, so a checkpoint never has a
 //!    gap, and the result does not depend on which thread was faster. [`lifespans`] picks out the
 //!    soups that lived longest, and [`matches`] those that left what is [`wanted`].
-//! 5. [`outputs`] writes the files: the [`lines`] and the [`table`] as it goes, and the rest at the
-//!    end. [`merging`] adds up the [`haul_file`]s of several searches.
+//! 5. [`outputs`] writes the files: the [`lines`] and the [`table`] as the search goes, and the
+//!    rest at the end. [`merging`] adds up the [`haul_file`]s of several searches.
 
 mod checkpoint;
 mod cluster_cache;

@@ -57,7 +57,7 @@ enum Command {
 enum Reply {
     /// The first of these says that the pool is ready.
     Status {
-        /// The soups that it wants, besides those that it has asked for already.
+        /// How many soups the rank wants, besides those that it has asked for already.
         wanted: u64,
         notice: Option<String>,
         adapter: Option<String>,
@@ -80,7 +80,8 @@ pub(super) struct RemotePool {
     /// The soups that the rank has asked for and not been given.
     wanted: u64,
     queue: Option<Arc<StartQueue>>,
-    /// The listed starts that it has been given, and that are sent once it listens.
+    /// The ranges of listed starts that are assigned to the rank. Each is sent when the rank
+    /// replies `Listening`.
     unsent: VecDeque<Range<u64>>,
     notice: Option<String>,
     adapter: Option<String>,
@@ -138,7 +139,7 @@ impl Backend for RemotePool {
         }
     }
 
-    /// It never blocks, and takes note of any status that comes before the result.
+    /// Never blocks. It also handles any other replies that come before the result.
     fn receive(&mut self, _wait: Duration) -> Result<Option<BatchResult>> {
         let rank = self.rank;
         let from_the_rank = |text: String| format!("rank {rank}: {text}");
@@ -243,7 +244,7 @@ impl FollowingPool {
 /// The main loop of every rank but the leader. It returns when the leader is done.
 pub(crate) fn follow(cluster: &Cluster, options: &Options) -> Result<()> {
     let mut pool: Option<FollowingPool> = None;
-    // The large commands that the leader may be about to send.
+    // How many `SearchListed` commands are expected. Nothing is reported until they have come.
     let mut awaited = 0;
     let fail = |error: Error| {
         let failure = match error {

@@ -19,9 +19,9 @@ pub(super) struct Setup {
     pub checkpoint: Checkpoint,
     /// The number after that of the last soup. A list may turn out to end sooner.
     pub end: u64,
-    /// If the starts are listed, this gives them from the checkpoint's next on.
+    /// If the starts are listed, this reads them, from the first that the checkpoint lacks.
     pub feed: Option<Feed>,
-    /// The choices that were made for the user.
+    /// Messages that tell the user of choices made on their behalf, such as to resume.
     pub notes: Vec<String>,
 }
 

@@ -36,7 +36,7 @@ impl SearchSpec {
         self.source.as_ref().map_or("soups".into(), SourceSpec::label)
     }
 
-    /// Whether the starts are the user's own, and so may be anything.
+    /// Whether the starts are the user's own patterns, which may be larger or stranger than soups.
     pub fn is_list(&self) -> bool {
         matches!(self.source, Some(SourceSpec::List { .. }))
     }
@@ -59,7 +59,7 @@ pub(super) struct SearchConfig {
     pub rule: Rule,
     /// The rule's next state for each 3×3 block.
     pub table: &'static BlockTable,
-    /// Those that the search is to find.
+    /// The constellations of `spec.find`, parsed.
     pub constellations: Vec<Constellation>,
 }
 

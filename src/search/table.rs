@@ -47,8 +47,9 @@ pub(super) fn as_pairs(objects: &ObjectCounts) -> String {
     objects.iter().map(|(code, count)| format!("{code}:{count}")).collect::<Vec<_>>().join(" ")
 }
 
-/// Joins the fields of a row. Only the id can hold the user's text, from a root. If a spreadsheet
-/// would run that as a formula, or would drop its first character, it gets an apostrophe.
+/// Joins the fields of a row. Only the id needs quoting, because it begins with the user's root. If
+/// a spreadsheet would run the id as a formula, or would drop its first character, an apostrophe is
+/// put before it.
 pub(super) fn csv_line([id, rest @ ..]: [&str; 6]) -> String {
     let guard = if id.starts_with(['=', '+', '-', '@', '\'', '"', ' ']) { "'" } else { "" };
     let rest = rest.join(",");
@@ -76,7 +77,8 @@ pub(super) fn resume(path: &Path, mark: LogMark) -> Result<Option<LogFile>> {
     if found != mark {
         return Ok(None);
     }
-    // A killed search leaves rows past its checkpoint, which are made again. Nothing else may go.
+    // A killed search may leave rows past its checkpoint. Those are dropped, and will be written
+    // again. Any other row would be lost, so the file is refused.
     while let Some(row) = reader.next_row()? {
         let is_own = row.fields[5].ends_with('!') && row.extra_fields.iter().all(Vec::is_empty);
         if !is_own && !row.may_be_torn {

@@ -1,4 +1,4 @@
-//! What a search is to find, from the words in which the user gave it.
+//! The objects that a search is to find, parsed from the user's names, apgcodes or RLE.
 
 use std::collections::BTreeSet;
 
@@ -28,8 +28,8 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    /// Adds what the user calls `text`. That is a name, or the apgcode or the RLE of any of its phases
-    /// and orientations.
+    /// Adds the object that `text` describes. The text is a name, an apgcode, or the RLE of the
+    /// object in any phase and orientation.
     pub fn add(&mut self, text: &str, rule: Rule, table: &'static BlockTable) -> Result<()> {
         let text = text.trim();
         let refusal =
@@ -46,7 +46,7 @@ impl Wanted {
         }
         let cells = pattern.under(rule).map_err(|why| refusal(why.to_string()))?.cells;
 
-        // Running it tells how a census would count it.
+        // Run the pattern, to learn which apgcodes a census would give it.
         let mut fallback = Fallback::new(rule, Classifier::new(table), Default::default());
         fallback.is_thorough = true;
         let objects = match fallback.run(&cells, EngineKind::Cpu)? {
@@ -70,7 +70,7 @@ impl Wanted {
     }
 }
 
-/// Whether this is one of the codes of a census that do not spell out an object's cells.
+/// Whether `code` is one of the census codes that do not encode an object's cells.
 fn has_no_cells(code: &str) -> bool {
     let is_growth = code.strip_prefix("yl").is_some_and(|it| it.starts_with(char::is_numeric));
     is_growth || code.starts_with("zz_") || code.starts_with("ov_") || code == PATHOLOGICAL

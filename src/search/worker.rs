@@ -29,13 +29,15 @@ use crate::life::Cells;
 use crate::objects::{Classifier, ObjectCounts, SoupGenerator};
 use crate::sharing::WorkMeter;
 
-/// The first few soups that a GPU counts in each batch are always run again on the CPU, and compared.
-/// So is the one that settled last, which a GPU that went wrong during the batch will have spoilt.
+/// In each batch from a GPU, this many of the first soups that it counted are run again on the CPU,
+/// and compared. So is the soup that settled last, because a GPU that went wrong at any time during
+/// the batch will have spoilt that one.
 const SPOT_CHECKS: u64 = 3;
 /// The most soups that a worker runs for one result.
 pub(super) const CPU_BATCH: u64 = 250;
-/// A verified search checks one of this many soups against the reference engine, which is some 5,000
-/// times slower than the CPU kernel. A GPU's larger batch counts only as a [`CPU_BATCH`].
+/// A verified search checks one soup in this many against the reference engine, which is some 5,000
+/// times slower than the CPU kernel. For this purpose a GPU's batch counts as at most [`CPU_BATCH`]
+/// soups.
 const SOUPS_PER_VERIFIED_SOUP: u64 = 8000;
 /// A batch that has taken this long returns a partial result, so that slow soups are shown and
 /// saved.
@@ -183,8 +185,9 @@ impl Worker {
         self.take_result(soups).map(Some)
     }
 
-    /// Completes these `soups` of a batch that a GPU has run, and runs those that it gave up.
-    /// Returns `None` if the search is cancelled. After an error the worker must not be used again.
+    /// Takes the census of these `soups` from a GPU's `output`, and runs on the CPU any that the
+    /// GPU gave up. Returns `None` if the search is cancelled. After an error the worker must not
+    /// be used again.
     pub fn finish(
         &mut self,
         soups: Range<u64>,
@@ -214,8 +217,8 @@ impl Worker {
         self.take_result(soups).map(Some)
     }
 
-    /// Compares a GPU's whole batch with the CPU kernel. Returns on how many soups they agree, or
-    /// `None` if they differ on any. A soup that either gives up is left out.
+    /// Compares a GPU's whole batch with the CPU kernel. Returns the number of soups on which they
+    /// agree, or `None` if they differ on any. A soup that either kernel gives up is left out.
     pub fn compare(&mut self, batch: &StartBatch, output: &BatchOutput) -> Option<u64> {
         let (mut events, mut agreed) = (output.events(), 0);
         for soup in output.soups.clone() {
@@ -416,10 +419,12 @@ impl Worker {
         Ok(ending)
     }
 
-    /// Adds the current soup to the batch's matches, if it is one. This may spoil `self.found`.
+    /// Adds the current soup to the batch's matches, if it is one. This may run the soup again,
+    /// which overwrites `self.found`.
     fn note_if_match(&mut self, batch: &StartBatch, soup: u64, grows: bool) -> Result<()> {
         let Some(wanted) = &self.shared.config.spec.find else { return Ok(()) };
-        // Naming every soup's objects would take longer than a GPU takes to find them.
+        // Rule out most soups by the ids of their clusters. Turning every soup's clusters into
+        // apgcodes would take longer than a GPU takes to run the soups.
         let is_wanted = |code: &String| self.shared.config.wants(code);
         let mut has_a_wanted_object = |list_id: ObjectListId| {
             *self.is_wanted.entry(list_id).or_insert_with(|| {

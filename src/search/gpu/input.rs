@@ -50,7 +50,8 @@ struct CollisionInput {
 }
 
 impl Input {
-    /// Also returns the words of `data` that never change.
+    /// Describes `starts` to the shaders. Returns the description, and those words of the shader's
+    /// `data` array that never change.
     pub fn new(starts: &Starts, max_population: Option<u64>) -> (Self, Vec<u32>) {
         let max_population = max_population.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX);
         let mut input = Self { max_population, ..Zeroable::zeroed() };

@@ -74,7 +74,7 @@ pub(super) struct GpuSoupSearch {
     gpu: Arc<Gpu>,
     size: Sizes,
     starts: Starts,
-    /// In the order of a round.
+    /// The stages that this search needs, in the order in which a round runs them.
     pipelines: Vec<(Stage, wgpu::ComputePipeline)>,
     bindings: wgpu::BindGroup,
     log: wgpu::Buffer,
@@ -207,8 +207,8 @@ impl GpuSoupSearch {
         self.size.batch.into()
     }
 
-    /// How many soups keep every slot busy until the submissions in flight and the next have ended.
-    /// Any more would wait here, where a core might have run them.
+    /// How many soups it takes to keep every slot busy until the submissions in flight, and the
+    /// next one, have ended. Any more would only wait, when a core could have run them.
     pub fn appetite(&self) -> u64 {
         2 * u64::from(self.size.slots()) + 3 * self.last_ended
     }

@@ -37,7 +37,7 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
-    /// Those of an H100.
+    /// The sizes on an H100.
     #[cfg(test)]
     pub const EXAMPLE: Self =
         Self { groups: 2112, group_slots: 16, group_tiles: 1536, batch: 2048, workgroup: 128 };
@@ -91,7 +91,8 @@ impl Sizes {
         self.tiles() * TILE_WORDS
     }
 
-    /// How many listed starts can wait on the device: a power of two, and some batches.
+    /// How many listed starts can wait on the device. It is a power of two, and at least four
+    /// batches.
     pub fn listed_starts(self) -> u32 {
         (2 * self.slots()).next_power_of_two().clamp(4 * self.batch, 1 << 18)
     }

@@ -27,7 +27,7 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    /// In the order of a round.
+    /// Every stage, in the order in which a round runs them.
     pub const ALL: [Self; 9] = [
         Self::Step,
         Self::Inspect,
@@ -40,7 +40,8 @@ impl Stage {
         Self::RefillListed,
     ];
 
-    /// Whether a search of these `starts` runs it. `has_limit` is about the population.
+    /// Whether a search of these `starts` runs this stage. `has_limit` says whether the search has
+    /// a limit on the population.
     pub(super) fn is_needed(self, starts: &Starts, has_limit: bool) -> bool {
         match self {
             Self::Limit => has_limit,

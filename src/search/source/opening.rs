@@ -15,7 +15,8 @@ use crate::format::{ReadOptions, builtin};
 use crate::life::{Cells, Pattern, Rule, Universe};
 use crate::objects::table_of;
 
-/// What a [`SoupSearch`](crate::SoupSearch) runs. But for soups, the ids are numbers from 0.
+/// What a [`SoupSearch`](crate::SoupSearch) runs. A soup's id is a root and a number. Every other
+/// kind of start has just a number, counted from 0.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum StartSource {
@@ -79,8 +80,8 @@ pub(in crate::search) struct OpenSource {
 }
 
 impl OpenSource {
-    /// Without a `given_rule`, the search takes that of the target or of a list's first pattern. This
-    /// waits for that pattern.
+    /// Opens a source. Without a `given_rule`, the search takes the rule of the target, or of a
+    /// list's first pattern. For a list, this blocks until that first pattern has been read.
     pub fn new(source: &StartSource, given_rule: Option<Rule>) -> Result<Self> {
         let rule = given_rule.unwrap_or_default();
         match source {
@@ -128,9 +129,10 @@ impl OpenSource {
         place: impl Fn(u64) -> String + Send + 'static,
         given_rule: Option<Rule>,
     ) -> Result<Self> {
-        /// So many unreadable entries, such as the lines of a title, may come before the first pattern.
+        /// Up to this many unreadable entries, such as the lines of a title, may come before the
+        /// pattern that gives the search its rule.
         const MAX_PREAMBLE: usize = 1000;
-        // A terminal would wait for a second end of file.
+        // Never read past the end, since a terminal would then wait for a second end of file.
         let mut entries = entries.fuse();
         let mut head: Vec<ListEntry> = Vec::new();
         while head.len() <= MAX_PREAMBLE

@@ -83,7 +83,7 @@ impl StartBatch {
         !self.listed.is_empty() && self.listed(number).is_none()
     }
 
-    /// A start that is skipped has no cells.
+    /// The cells of the start with this number. They are empty if the start is skipped.
     pub fn cells(&self, number: u64) -> Arc<Cells> {
         self.listed(number).cloned().or_else(|| self.starts.make(number)).unwrap_or_default()
     }

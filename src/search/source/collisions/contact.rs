@@ -53,8 +53,9 @@ impl GliderSet {
 }
 
 pub(super) struct ContactFinder {
-    /// For the 3×3 block that other cells form round some cell, and for each place of that cell in a
-    /// glider's square: the shapes of glider that would interact with them there.
+    /// The shapes of glider that would interact with other cells at one cell. The first index is
+    /// the 3×3 block that the other cells form round that cell. The second is that cell's place in
+    /// the glider's square.
     by_block: Vec<[Shapes; SIDE * SIDE]>,
     /// Empty between calls.
     found: GliderSet,

@@ -1,8 +1,8 @@
 //! Lists every distinct collision of two bodies, and of three. A *body* is a glider or the target.
 //!
-//! A collision is held as it is in generation 0, which is the last in which all its bodies are
-//! intact. So two collisions that differ only by some generations are held alike, and those that
-//! differ by a move, a rotation or a reflection have the same [`Enumerator::key`].
+//! A collision is stored as its generation 0, which is the last in which all its bodies are intact.
+//! So two collisions that differ only by a shift in time are stored alike. Those that differ by a
+//! translation, a rotation or a reflection have the same [`Enumerator::key`].
 
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,8 @@ use crate::life::rule::BlockTable;
 use crate::life::{Point, Rect};
 use crate::objects::{CellList, Orbit, Orientation};
 
-/// A reaction with more cells than this is not followed further. Under Life, none has so many.
+/// A reaction is not followed further once it has gained more cells than this. Under Life, none
+/// does.
 const MAX_POPULATION: usize = 1000;
 
 /// A still life or an oscillator, with its middle at the origin.
@@ -23,7 +24,8 @@ pub(super) struct Target {
     pub bbox: Rect,
 }
 
-/// Up to three bodies as words: first the gliders, packed, and in the last the target's phase.
+/// Up to three bodies, in a word each. The gliders come first, as [`Glider::packed`] gives them. If
+/// there is a target, the last word is its phase.
 pub(super) type PackedCollision = [u32; 3];
 
 /// Some bodies in generation 0.
@@ -65,9 +67,11 @@ type Keys = FxHashSet<u64>;
 /// where a collision could come twice.
 struct Triples {
     by_delay: Vec<Vec<PackedCollision>>,
-    /// The keys of those that begin with the current pair, if that is symmetric.
+    /// The keys of the collisions that begin with the current pair of bodies. Only a symmetric pair
+    /// can give the same collision twice, so this is `None` for any other.
     keys_by_pair: Option<Keys>,
-    /// The keys of those whose bodies all meet at once, which different pairs may lead to.
+    /// The keys of the collisions whose three bodies all meet at once. Different pairs can lead to
+    /// the same one of these.
     simultaneous: Keys,
 }
 
@@ -166,8 +170,8 @@ impl<'a> Enumerator<'a> {
 
     /// Adds the collisions in which two gliders meet first, and their reaction then hits the target.
     fn add_the_target_last(&self, target: &Target, triples: &mut Triples) {
-        // The target stays as it is, so the gliders must come in every orientation in which they are
-        // different to it.
+        // The target is never turned, so the gliders must come in every orientation. Only the
+        // target's own symmetries make two of those equivalent.
         let orientations = self.symmetries_of(target);
         let mut gliders_alone = Self { orientations, ..Self::new(self.table, None) };
         let mut finder = PlacementFinder::new(self.table, &target.orbit);
@@ -199,9 +203,11 @@ impl<'a> Enumerator<'a> {
         })
     }
 
-    /// Whether `glider` has interacted with the `others` in no generation before 0.
+    /// Whether `glider` can have flown in from far away, without interacting with the `others`
+    /// before generation 0.
     fn comes_from_afar(&self, glider: Glider, others: &Bodies) -> bool {
-        // The generations for which only gliders that fly alongside it have been near.
+        // Counts the generations in which only gliders with the same heading were near. Their
+        // arrangement repeats every four generations, so four without an interaction are enough.
         let mut alongside = 0;
         let mut generation = 0;
         while alongside < 4 {

@@ -1,4 +1,5 @@
-//! [`Collisions`], which makes any collision of a family from its number.
+//! [`Collisions`], which makes a collision from its number, given how many gliders there are and
+//! any target.
 
 use super::enumeration::{Bodies, Enumerator, PackedCollision, Target};
 use super::glider::{Glider, NEAR, SHAPES};
@@ -14,7 +15,7 @@ const MAX_TARGET_SIDE: u64 = 128;
 const LEAD: i64 = 16;
 /// The third body arrives less than this many generations after the first two have met.
 const MAX_DELAYS: usize = 256;
-/// The same, in the collisions that get extra gliders.
+/// Replaces [`MAX_DELAYS`] in the collisions that get extra gliders.
 const EARLY_DELAYS: usize = 32;
 
 const NEAR_SIDE: usize = 2 * NEAR as usize + 1;
@@ -25,15 +26,16 @@ pub(in crate::search) struct Collisions {
     pub table: Vec<PackedCollision>,
     /// How many gliders each row of the table has.
     pub gliders_in_table: u32,
-    /// How many each collision has, with the extra ones.
+    /// How many gliders each collision has, including the extra ones.
     pub gliders: u32,
     target: Option<Target>,
     /// An extra glider is aimed so that its corner passes through this rectangle.
     pub aim: Rect,
-    /// It gets there less than this many generations after the first contact.
+    /// An extra glider reaches `aim` less than this many generations after the first contact.
     pub extra_delays: u32,
-    /// For a glider's shape and each offset of another from it, a bit for each shape of that other
-    /// with which the two share a neighbour.
+    /// Says which pairs of gliders are close enough to share a neighbouring cell. There is a word
+    /// for each shape of the first glider and each offset of the second, with a bit for each shape
+    /// of the second. [`near_index`] gives the word's index.
     pub near: Vec<u32>,
 }
 
@@ -81,7 +83,8 @@ impl Collisions {
         Ok(Self { table, gliders_in_table, gliders, target, aim, extra_delays, near: near_table() })
     }
 
-    /// With extra gliders there is no end, and this is `u64::MAX`.
+    /// The number of collisions. With extra gliders there is no end to them, and this is
+    /// `u64::MAX`.
     pub fn count(&self) -> u64 {
         if self.gliders == self.gliders_in_table { self.table.len() as u64 } else { u64::MAX }
     }
@@ -108,8 +111,8 @@ impl Collisions {
         )
     }
 
-    /// Draws gliders until one has never been near the target or the `others`. Each attempt allows a
-    /// later one, so there is always room in the end.
+    /// Chooses random gliders until it finds one that has never been near the target or the
+    /// `others`. Each attempt allows a longer delay, so one always fits in the end.
     fn extra_glider(&self, others: &[Glider], random: &mut Random) -> Glider {
         let mut delays = self.extra_delays;
         loop {

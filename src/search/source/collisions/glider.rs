@@ -12,7 +12,8 @@ pub(super) const SHAPES: usize = 16;
 /// Gliders whose frames are further apart than this, along either axis, share no neighbour.
 pub(super) const NEAR: i64 = 5;
 
-/// `shaders/soups/start-collision.wgsl` must do the same as its methods.
+/// A glider in one generation. `shaders/soups/start-collision.wgsl` has its own version of these
+/// methods, which must give the same results.
 #[derive(Clone, Copy)]
 pub(super) struct Glider {
     /// The north-west cell of its frame.
@@ -66,8 +67,9 @@ impl Glider {
         })
     }
 
-    /// Whether it is far from `other`, and has been in every earlier generation. It may wrongly say
-    /// no. For gliders with different headings, it says yes once they are taken far enough back.
+    /// Whether this glider is far from `other`, and has been in every earlier generation. The
+    /// answer may wrongly be no. For gliders with different headings, it is always yes once both
+    /// are taken far enough back in time.
     pub fn has_been_far_from(self, other: Self) -> bool {
         let (gap, drift) = (other.corner.minus(self.corner), other.heading().minus(self.heading()));
         // Frames move at different moments, so a gap that does not drift still varies by one.

@@ -21,7 +21,8 @@ pub(super) struct PlacementFinder {
     table: &'static BlockTable,
     /// For each phase of the target, every cell whose 3×3 block is not empty.
     phases: Vec<Vec<(Point, Block)>>,
-    /// For each offset, the number of the last search that found it. So it never needs clearing.
+    /// For each offset, the value that `searches` had when the offset was last found. Storing that
+    /// in place of a flag means that the map never needs clearing.
     found_by: CellMap<u32>,
     searches: u32,
 }
