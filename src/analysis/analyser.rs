@@ -121,7 +121,8 @@ impl<'a> Analyser<'a> {
         self.run_to(self.budget.steps, thorough)
     }
 
-    /// The same, but it also stops after so many `steps` in all, and can then be run further.
+    /// Like [`Self::run`], but also stops once it has taken `steps` steps in all. It can then be
+    /// run further.
     pub fn run_to(&mut self, steps: u64, thorough: bool) -> Result<Classification> {
         let last = self.start.generation.saturated().saturating_add(self.budget.generations);
         while self.steps < steps && self.generation() < last && !self.is_spent() {
@@ -239,8 +240,9 @@ impl<'a> Analyser<'a> {
         Ok(LinearGrowth::at_end_of(&self.populations, evidence))
     }
 
-    /// Whether the population is still as `growth` says far ahead, which a sawtooth's is not.
-    /// Without HashLife, which some rules and grids lack, it can look less far.
+    /// Whether the population still follows `growth` far in the future, which a sawtooth's does
+    /// not. HashLife is used to look ahead. Under a rule or on a grid that HashLife cannot run,
+    /// this looks less far.
     pub fn keeps_to(&mut self, growth: &LinearGrowth) -> Result<bool> {
         let here = self.simulation.replayable_from_here()?;
         let hashlife =
@@ -268,8 +270,9 @@ impl<'a> Analyser<'a> {
     }
 }
 
-/// Runs `simulation` until all its cells repeat. It gives up after so many `generations`, if that
-/// is given, or after so many `steps`, which leaves out the generations that it jumps over.
+/// Runs `simulation` until all its cells repeat. It gives up once it has advanced by `generations`,
+/// if that is given, or once it has taken `steps` steps. Generations that it jumps over do not
+/// count as steps.
 pub(super) fn run_until_periodic(
     simulation: &mut Simulation,
     generations: Option<u64>,

@@ -19,9 +19,9 @@ use crate::simulation::{Fate, InitialCells, Outcome, ResolvedStart, Simulation, 
 
 /// The generations that are stepped by default.
 const STEPS: u64 = 1_000_000;
-/// By default the populations of all those generations may add up to this,
+/// By default, it gives up once the populations of all the stepped generations add up to this.
 const WORK: u64 = 2_000_000_000;
-/// or to so many times the first population, if that is more.
+/// [`WORK`] is raised to this many times the first population, if that is more.
 const WORK_FOR_A_CELL: u64 = 20_000;
 /// Each generation's population is kept, which then takes 800 MB.
 const MOST_GENERATIONS: u64 = 100_000_000;
@@ -54,8 +54,8 @@ pub fn identify(start: &Start, options: &IdentifyOptions) -> Result<Identity> {
     run_job(start.resolve()?, options, false).map(|job| job.identity)
 }
 
-/// Also gives the ash, which knows where each object lies, if the pattern settles into objects and
-/// is not too large.
+/// Like [`identify`], but also returns the ash, which knows where each object lies. There is ash
+/// only if the pattern settles into objects and is not too large.
 pub(crate) fn identify_with_ash(
     start: ResolvedStart,
     options: &IdentifyOptions,
@@ -203,7 +203,8 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// Takes apart the cells of `simulation`, which repeat with this period, unless they are too many.
+    /// Splits the cells of `simulation` into objects, and keeps those as `self.ash`. The cells must
+    /// repeat with this `period`. Does nothing if there are too many of them.
     fn keep_ash(&mut self, simulation: &mut Simulation, period: u64) -> Result<()> {
         const MOST_CELLS: u64 = 2_000_000;
         if simulation.population()? <= MOST_CELLS {
@@ -213,7 +214,8 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// Ships may fly round a large torus for far longer than the limit, with nothing in their way.
+    /// Handles a finite grid on which no cycle was found. It may still have settled, since ships
+    /// can fly round a large torus for far longer than the limit with nothing in their way.
     fn with_no_cycle(&mut self, mut simulation: Simulation) -> Result<()> {
         let (now, canceller) = (simulation.generation(), &self.options.canceller);
         let mut timeline = Timeline::new(self.start.clone(), canceller.clone());

@@ -47,7 +47,7 @@ impl StateColours {
         self.0[usize::from(state)]
     }
 
-    /// The table in whole numbers, which it is exactly.
+    /// The table as integers, for a GPU. Every entry is a whole number, so nothing is rounded.
     pub fn words(&self) -> Vec<u32> {
         self.0.iter().flat_map(|sum| sum.0).map(|number| number as u32).collect()
     }

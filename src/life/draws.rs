@@ -9,9 +9,9 @@
 //!   neither, with probability S·P + (1 − S)(1 − P).
 //!
 //! So one draw decides each cell. The cell tosses a coin until it gets a 1. If that takes k tosses,
-//! it deviates if the k-th binary digit of its probability is 1. As k comes up with probability 2⁻ᵏ,
-//! the chances of those digits add up to just that probability. One random word holds a toss for each
-//! of a brick's 32 cells, so about seven words decide them all.
+//! it deviates if the k-th binary digit of its probability is 1. As k comes up with probability
+//! 2⁻ᵏ, the chances of those digits add up to just that probability. One random word holds a toss
+//! for each cell of a *brick*, which is 32 cells of one row, so about seven words decide them all.
 //!
 //! The words depend only on the seed, the generation and the brick's place. Any engine can therefore
 //! make any part of them, in any order, and a run can resume anywhere.
@@ -23,7 +23,8 @@ use super::mix::{keyed, quarter_round, row_key};
 use super::rule::Randomness;
 use super::{BRICK, Point};
 
-/// Hashed into the keys of rows and of columns. A soup of the same seed uses the values below these.
+/// These two tags are hashed into the keys of rows and of columns. A soup with the same seed hashes
+/// only lower values, so its cells are independent of the draws.
 pub(crate) const ROW_TAG: u32 = 8;
 const COLUMN_TAG: u32 = 9;
 

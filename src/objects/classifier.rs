@@ -118,7 +118,7 @@ impl Classifier {
         codes
     }
 
-    /// The same objects, counted by apgcode.
+    /// The objects that [`Self::objects_in`] finds, counted by apgcode.
     pub fn count_objects(&mut self, cells: &CellList, period: u64) -> ObjectCounts {
         let mut counts = ObjectCounts::new();
         for code in self.objects_in(cells, period) {

@@ -75,8 +75,8 @@ impl TimeAverage {
         if now <= self.from {
             (self.to, self.sum) = (self.from, 0);
         } else if now < self.to {
-            // A run that finds a cycle goes back to where that first closed. Count the generations
-            // that it has given up once more, on a copy, and take them off.
+            // A run that finds a cycle goes back to the generation at which the cycle first closed,
+            // so the sum has too many generations. Count those again on a copy, and subtract them.
             let mut copy = simulation.fork()?;
             while copy.generation() < self.to {
                 self.sum -=

@@ -18,7 +18,7 @@ use crate::simulation::stop::Stop;
 
 /// The measured rates are averaged over at least this long.
 const RATE_INTERVAL: Duration = Duration::from_millis(750);
-/// How often a player that has been halted looks whether it may go on.
+/// How often a player that is waiting at `halt_at` checks whether it may go on.
 const HALT_INTERVAL: Duration = Duration::from_millis(16);
 
 /// How far the run had got at one moment.
@@ -294,13 +294,14 @@ impl Player {
             (_, speed) => speed.rate().is_some_and(|rate| rate <= PopulationHistory::MAX_RATE),
         };
         let simulation = &mut self.run.simulation;
-        // The way to settling is worth a graph at any speed.
+        // A run that waits to settle records its populations at any speed.
         let is_needed = self.population_history.is_some()
             && self.run.stop_driver.goal.until == Some(Until::Settled);
         let is_recorded = self.population_history.is_some()
             && (is_slow_enough || is_needed)
             && simulation.generation() < u64::MAX - PopulationHistory::MAX_JUMP;
-        // Long steps are not given up for a graph.
+        // Otherwise an engine that takes long steps does not count, since it would have to stop at
+        // every generation.
         let is_wanted = is_needed || is_recorded && !simulation.capabilities().takes_long_steps;
         if is_wanted != simulation.counts_populations() {
             simulation.count_populations(is_wanted)?;

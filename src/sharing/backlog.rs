@@ -235,7 +235,7 @@ impl<T> Backlog<T> {
         Some(items)
     }
 
-    /// Those of some borrowed `items` that the GPU still has on loan.
+    /// The part of a borrowed range of `items` that the GPU still has on loan.
     pub fn still_on_loan(&self, items: &Range<u64>) -> Range<u64> {
         let start = self.state().loans.get(&items.end).map(|loan| loan.start);
         start.filter(|start| items.contains(start)).unwrap_or(items.end)..items.end

@@ -27,7 +27,8 @@ impl Pacer {
     /// How long the cores are timed alone.
     pub const PAUSE: Duration = Duration::from_millis(100);
 
-    /// Whether the GPU did so much of a turn's work that no pause is needed to know its worth.
+    /// Whether the GPU did so large a share of a turn's work that it clearly helps, with no need to
+    /// time the cores alone.
     pub fn is_clear_gain(by_gpu: u64, by_cores: u64) -> bool {
         by_gpu / 4 > by_cores
     }

@@ -130,8 +130,8 @@ impl Simulation {
         self.coloured_density(region, blocks, None)
     }
 
-    /// Like [`Self::density`], and also sums these `colours` in each block. There must be none at
-    /// level 0.
+    /// Like [`Self::density`], but also sums these `colours` in each block. `colours` must be
+    /// `None` at level 0, where each block is one cell.
     pub(crate) fn coloured_density(
         &mut self,
         region: Rect,

@@ -40,7 +40,7 @@ use crate::sharing::{Backlog, GpuThread};
 /// ```
 pub struct Sweep {
     batches: Receiver<Result<Vec<SweepRow>>>,
-    /// The runner's small grids. This knows what became of the GPU.
+    /// The queue of the runner's small grids. It also tells whether a GPU was used, or has failed.
     backlog: Arc<Backlog<Vec<PartialRun>>>,
     _gpu_thread: Option<GpuThread<Vec<PartialRun>>>,
     table: Option<SweepTable>,
@@ -72,7 +72,8 @@ pub struct SweepReport {
     pub adapter: Option<String>,
     pub(crate) quantity: Quantity,
     pub(crate) means: Vec<GroupMean>,
-    /// The runs that no mean includes, because they found no cycle, or ended before their time average began.
+    /// The runs that no mean includes, because they found no cycle, or ended before their time
+    /// average began.
     pub(crate) left_out: u64,
     /// The rows so far, if [`SweepOptions::keeps_rows`] is set.
     #[serde(skip_serializing_if = "Vec::is_empty")]

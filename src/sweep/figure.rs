@@ -35,7 +35,7 @@ impl Parameter {
         }
     }
 
-    /// Whether the group's value goes without saying in a title.
+    /// Whether the group has the default value, which a title leaves out.
     fn is_default(self, group: &GroupMean) -> bool {
         match self {
             Self::Synchrony => group.synchrony == 1.0,

@@ -6,11 +6,13 @@
 //! 1. A [`plan::SweepPlan`] numbers the runs. Given a run's number, it knows the run's start.
 //! 2. If the CSV file exists, [`resume`] finds out which of the plan's runs its rows are.
 //!    [`stored_row::StoredRow`] is one such row, which a spreadsheet may have rounded.
-//! 3. A [`runner::SweepRunner`] does the missing runs, a [`run_list::RunList`], in batches on a thread of
-//!    its own. Each run gives a [`SweepRow`]. Small grids need no engine: [`small`] has kernels for them.
+//! 3. A [`runner::SweepRunner`] does the missing runs, a [`run_list::RunList`], in batches on a
+//!    thread of its own. Each run gives a [`SweepRow`]. Small grids need no engine: [`small`] has
+//!    kernels for them.
 //! 4. The `Sweep` receives the rows in the plan's order. It appends them to the
 //!    [`table::SweepTable`], and adds them to the [`means::Means`].
-//! 5. At the end, the file is sorted if new rows belong between old ones, and `figure` plots the means.
+//! 5. At the end, the file is sorted if new rows belong between old ones, and `figure` plots
+//!    the means.
 
 mod driver;
 mod figure;

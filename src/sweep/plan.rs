@@ -12,7 +12,8 @@ use crate::simulation::{
     Fate, InitialCells, Outcome, ResolvedStart, Start, Until, check_can_repeat,
 };
 
-/// The consecutive runs that share a rule, a grid, a synchrony and a noise, and differ only in their soups and seeds.
+/// The consecutive runs that share a rule, a grid, a synchrony and a noise, and differ only in
+/// their soups and seeds.
 pub(super) struct Block {
     /// The resolved `start`, which has the rule and the grid.
     pub setup: ResolvedStart,
@@ -219,8 +220,8 @@ impl SweepPlan {
         run / self.seed_count
     }
 
-    /// The run with this seed in each group, beginning with the group of `near` and wrapping around.
-    /// If the seed is not known or not listed, they are the first runs of the groups.
+    /// The run that has this `seed` in each group. The groups begin with that of the run `near`,
+    /// and wrap around. If the seed is not known or not listed, this gives each group's first run.
     pub fn runs_with_seed(&self, seed: Option<u64>, near: u64) -> impl Iterator<Item = u64> {
         let (mut index, mut earlier) = (0, 0u64);
         for range in &self.seeds {

@@ -33,8 +33,7 @@ const FINITE_TOPOLOGIES: [Topology; 5] =
     [Topology::Torus, Topology::Bounded, Topology::Klein, Topology::CrossSurface, Topology::Sphere];
 
 /// Passes each row of the file at `path` to `visit` with its run's number, and returns the table,
-/// open for more rows.
-/// A file that is not this sweep's is refused and left as it is.
+/// open for more rows. A file that is not this sweep's is refused and left as it is.
 pub(super) fn resume(
     path: &Path,
     options: &SweepOptions,
@@ -82,7 +81,8 @@ struct StoredFile<'a> {
     rows_read: u64,
 }
 
-/// What a first pass over the file found. From `lacks_job_ids` on, it is about the rows without a job id.
+/// What a first pass over the file found. `lacks_job_ids` and the fields after it describe only the
+/// rows that have no job id.
 #[derive(Default)]
 struct FileSummary {
     rows: u64,
@@ -164,7 +164,8 @@ impl<'a> StoredFile<'a> {
 
     /// Whether a few rows prove that the rows without a job id are this sweep's.
     fn is_identified_by(&self, summary: &FileSummary) -> Result<bool> {
-        // A run that reached the limit is wrong if the file's sweep was not watching for its cycle.
+        // A row that ran to the limit cannot be trusted if the file's sweep had a weaker stop
+        // condition than this one, since this one might have stopped sooner.
         let watched_as_much = match self.options.until {
             None => true,
             Some(Until::Still) => !summary.has_running || summary.has_still,

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 #[derive(Clone, Default)]
 pub(super) struct RunList {
-    /// None is empty.
+    /// No range is empty.
     ranges: VecDeque<Range<u64>>,
 }
 

@@ -36,7 +36,8 @@ const MAX_RUNS_AHEAD: u64 = 1 << 17;
 /// The GPU's batches that may wait for the cores to finish them.
 const MAX_WAITING_OUTPUTS: usize = 2;
 
-/// What became of each of some runs that are next to each other in a list. `None` means that the sweep was cancelled.
+/// The results of some runs that are consecutive in a `RunList`. `None` means that the sweep was
+/// cancelled.
 type Results = Vec<Result<Option<SweepRow>>>;
 
 pub(super) struct SweepRunner {
@@ -129,7 +130,8 @@ impl SweepRunner {
     }
 
     /// Does about `most` of the `missing` runs, which begin with `first`. Returns the number of the
-    /// first that it did, with their results. Returns `None` if there is nothing to do but wait for the GPU.
+    /// first run that it did, and the results. Returns `None` if there is nothing to do but wait
+    /// for the GPU.
     fn run_batch(
         &self,
         first: u64,

@@ -9,8 +9,8 @@ use crate::simulation::Until;
 
 const DIGEST_DIGITS: usize = 32;
 
-/// Its methods take the `blank` row that the plan has for this run, in which only the
-/// columns that describe the run are filled in.
+/// One row as it was read. Several methods compare it with a `blank` row, which is the one that the
+/// plan has for this run, with only the columns that describe the run filled in.
 pub(super) struct StoredRow {
     /// The number of the run that the row is taken for.
     pub run: u64,
@@ -201,8 +201,9 @@ impl StoredRow {
         self.agrees_with(&row).then_some(row)
     }
 
-    /// The mean density is a whole number divided by the `cells` of all its generations. Returns `None`
-    /// unless the field's digits single that number out.
+    /// Recovers the exact mean density from a field that may have been rounded. The mean is a sum
+    /// of populations divided by `cells`, which is the grid's area times the number of generations.
+    /// Returns `None` unless the field's digits allow only one such sum.
     fn exact_mean_density(&self, cells: u128) -> Option<f64> {
         let (field, cells) = (self.field("mean_density"), cells as f64);
         let sum = (real(field)? * cells).round();
@@ -245,7 +246,8 @@ impl StoredRow {
     }
 }
 
-/// One with no letter may have been rounded as a number, and padded with zeros.
+/// Whether `text` is a whole digest that a spreadsheet cannot have changed. A digest with no letter
+/// may have been rounded as a number, and padded with zeros.
 fn is_intact_digest(text: &str) -> bool {
     text.len() == DIGEST_DIGITS
         && text.bytes().all(|digit| digit.is_ascii_hexdigit())

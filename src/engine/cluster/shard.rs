@@ -67,7 +67,8 @@ impl Split {
         let (rect, k, height) = (self.rect(rank), self.depth() as i64, self.grid.size.height);
         let in_grid = |y: i64| y.rem_euclid(height.into()) as u32;
         let own = RowMap { offsets: [rect.y as u32; 2], split: 0, height };
-        // The first 3k rows of the ends start k above the shard, and the others 2k above its bottom.
+        // The engine for the ends has 6k rows. Its first 3k begin k rows above the shard's top, and
+        // the other 3k begin 2k rows above the shard's bottom.
         let split = 3 * k as u32;
         let offsets = [in_grid(rect.y - k), in_grid(rect.bottom() - 2 * k).wrapping_sub(split)];
         [own, RowMap { offsets, split, height }]

@@ -103,8 +103,9 @@ pub(super) fn pack<V: Vector, const STRANDS: usize>(cells: [V; STRANDS]) -> [V; 
     row
 }
 
-/// Moves each cell to the place that is its own with two binary digits exchanged: digit `position_bit`
-/// of its position in its word, and digit `position_bit % log2(STRANDS)` of the word's index.
+/// Permutes the cells by swapping two binary digits of each cell's place. One is digit
+/// `position_bit` of the cell's position in its word. The other is digit `position_bit %
+/// log2(STRANDS)` of the word's index.
 #[inline(always)]
 fn exchange_index_bits<V: Vector, const STRANDS: usize>(
     words: &mut [V; STRANDS],

@@ -66,7 +66,8 @@ pub(super) fn new(
 struct Reference {
     cells: Box<dyn ByteGrid>,
     rule_pair: AlternatingRule,
-    /// It selects the rule when two alternate, and the draws of a random rule.
+    /// The current generation, modulo 2⁶⁴. It selects the rule when two alternate, and the draws of
+    /// a random rule.
     generation: u64,
     rows: RowMap,
 }

@@ -269,7 +269,7 @@ impl Trial {
         self.since_timing.generations =
             self.since_timing.generations.saturating_add(stretch.generations);
         self.loss += stretch.seconds() - dense_seconds * stretch.generations as f64;
-        // What was gained long ago is no reason to go on losing.
+        // Time that HashLife saved long ago must not excuse it for being slower now.
         self.loss = self.loss.max(-self.seconds / 4.0);
     }
 

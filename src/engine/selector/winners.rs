@@ -1,7 +1,8 @@
 //! Remembers, from one run to the next, whether the CPU or a GPU was faster at a kind of job.
 //!
-//! A wrong entry heals. A job that starts on a GPU still times the CPU, whose cores are idle anyway.
-//! And an entry that keeps jobs off a GPU is trusted only a few times before the GPU is timed again.
+//! A wrong entry is soon corrected. A job that starts on a GPU still times the CPU, whose cores are
+//! idle anyway. And an entry that keeps jobs off a GPU is trusted only a few times before the GPU
+//! is timed again.
 
 use crate::engine::{EngineKind, Workload, cache, circuit};
 use crate::gpu::AdapterInfo;

@@ -45,7 +45,8 @@ impl GhostCells {
         // A rule that is not isotropic evolves differently when mirrored or turned. Such ghost
         // cells are right only in the generation in which they are copied.
         let is_deep = rule.is_isotropic() || matches!(grid.edges, Edges::ShiftedTorus { .. });
-        // So are those of a random rule, which do not get the draws of the cells that they copy.
+        // The same holds under a random rule, because a ghost cell does not get the same random
+        // bits as the cell that it copies.
         let is_deep = is_deep && !rule.is_random();
         // More ghost cells take longer to compute, and fewer must be refilled more often.
         let depth =

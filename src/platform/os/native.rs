@@ -11,7 +11,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, ProcessRefreshKind, ProcessesTo
 pub(crate) use tempfile::{tempdir as temporary_folder, tempfile as temporary_file};
 pub(crate) use zstd::bulk::{decompress, decompress_to_buffer};
 
-/// Whether this build has every format. Only a small WebAssembly build lacks some.
+/// Whether this build has every feature. Only the small WebAssembly build lacks some.
 pub(crate) const HAS_EXTRAS: bool = true;
 
 pub(crate) fn open(path: &Path) -> io::Result<InputFile> {

@@ -26,7 +26,8 @@ impl Simulation {
         self.run_until_while(until, limit, || true)
     }
 
-    /// The same, but it asks `goes_on` at least ten times a second, and gives `None` if that says no.
+    /// Like [`Self::run_until`], but calls `goes_on` at least ten times a second, and returns
+    /// `None` if that returns `false`.
     pub fn run_until_while(
         &mut self,
         until: Until,
