@@ -7,10 +7,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::haul::Haul;
-use super::lines::LinesMark;
 use super::spec::SearchSpec;
 use crate::error::{Error, Result};
 use crate::platform::files::write_atomically;
+use crate::platform::log::LogMark;
 
 const FORMAT: &str = "lifewarp search";
 /// Version 2 added the sources other than soups, the objects to find, the limit on the population
@@ -27,10 +27,10 @@ pub(super) struct Checkpoint {
     /// The results of the soups from `first` on, with no gap.
     pub haul: Haul,
     /// Identifies the lines written for those soups. It is `None` if none were written.
-    pub each: Option<LinesMark>,
+    pub each: Option<LogMark>,
     /// Identifies the table's rows for those soups. It is `None` if none were written.
     #[serde(default)]
-    pub table: Option<LinesMark>,
+    pub table: Option<LogMark>,
     /// If the starts are listed, a checksum of the list as far as the haul goes.
     #[serde(default)]
     pub list_checksum: u64,
@@ -55,7 +55,7 @@ impl Checkpoint {
     /// A search that has not begun.
     pub fn new(spec: SearchSpec, first: u64) -> Self {
         let (haul, patterns) = Default::default();
-        let (each, table) = (Some(LinesMark::default()), Some(LinesMark::default()));
+        let (each, table) = (Some(LogMark::default()), Some(LogMark::default()));
         Self { spec, first, haul, each, table, list_checksum: 0, patterns }
     }
 

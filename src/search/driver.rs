@@ -122,7 +122,7 @@ impl SoupSearch {
             failure: None,
             canceller: Canceller::default(),
         };
-        search.tell_of_match(search.checkpoint.haul.matches.cleanest(|soup| search.id(soup)));
+        search.announce_match(search.checkpoint.haul.matches.cleanest(|soup| search.id(soup)));
         Ok(search)
     }
 
@@ -192,7 +192,7 @@ impl SoupSearch {
         }
         let has_unsaved = self.outputs.has_checkpoint() && self.checkpoint.next() > self.saved_end;
         if has_unsaved && self.last_saved.elapsed() >= self.options.checkpoint_every {
-            self.settle_rankings()?;
+            self.update_rankings()?;
             self.outputs.save_checkpoint(&mut self.checkpoint)?;
             (self.last_saved, self.saved_end) = (Instant::now(), self.checkpoint.next());
         }
@@ -211,8 +211,8 @@ impl SoupSearch {
                 self.news.extend(start.cells.err().map(SearchNews::Skipped));
             }
         }
-        self.tell_of_finds(&haul, batch);
-        self.tell_of_match(haul.matches.cleanest(|soup| self.id(soup)));
+        self.announce_finds(&haul, batch);
+        self.announce_match(haul.matches.cleanest(|soup| self.id(soup)));
         let candidates = std::mem::take(&mut haul.candidates);
         self.checkpoint.haul.merge(haul);
         if self.checkpoint.haul.matches.len() / 2 > self.options.max_matches {
@@ -233,7 +233,7 @@ impl SoupSearch {
 
     /// Announces a haul's rare objects and unresolved soups. Call this before the haul is added to
     /// the totals.
-    fn tell_of_finds(&mut self, haul: &Haul, batch: &StartBatch) {
+    fn announce_finds(&mut self, haul: &Haul, batch: &StartBatch) {
         let (starts, total) = (self.shared.config.starts.clone(), &self.checkpoint.haul);
         // Only Life has a list of common objects. Under another rule, what the first soups leave
         // is taken to be common.
@@ -262,7 +262,7 @@ impl SoupSearch {
 
     /// Announces a match, unless an earlier one left as few unwanted objects. `cleanest` holds the
     /// number of those objects, and the match.
-    fn tell_of_match(&mut self, cleanest: Option<(u64, Match)>) {
+    fn announce_match(&mut self, cleanest: Option<(u64, Match)>) {
         if let Some((others, found)) = cleanest
             && self.fewest_others.is_none_or(|fewest| others < fewest)
         {
@@ -290,7 +290,7 @@ impl SoupSearch {
     }
 
     /// Puts the cleanest matches and the longest lives in the checkpoint, in order.
-    fn settle_rankings(&mut self) -> Result<()> {
+    fn update_rankings(&mut self) -> Result<()> {
         self.checkpoint.haul.matches.keep_cleanest(self.options.max_matches);
         let longest = self.longest_lives.longest(RECORDS)?;
         for candidate in &longest {
@@ -375,7 +375,7 @@ impl SoupSearch {
         if report.interrupted {
             self.shared.canceller.cancel();
         }
-        let ranked = self.settle_rankings().and_then(|()| self.add_ash(&mut report));
+        let ranked = self.update_rankings().and_then(|()| self.add_ash(&mut report));
         self.shared.canceller.cancel();
         let Checkpoint { haul, patterns, .. } = &self.checkpoint;
         let id = |soup| self.shared.config.starts.id(soup);

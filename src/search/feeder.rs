@@ -21,7 +21,7 @@ const TEST_SOUPS: u64 = 32;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Figures {
     /// How many soups the GPU needs to hold in order to stay busy.
-    pub appetite: u64,
+    pub soups_to_hold: u64,
     pub work_counts: WorkCounts,
 }
 
@@ -36,7 +36,7 @@ impl GpuFigures {
 
     fn update(&self, search: &GpuSoupSearch) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) =
-            Figures { appetite: search.appetite(), work_counts: search.work_counts };
+            Figures { soups_to_hold: search.soups_to_hold(), work_counts: search.work_counts };
     }
 }
 

@@ -12,15 +12,13 @@ const DESCRIPTION: &str = "this search's list of soups";
 pub(super) struct SoupLines {
     log: LogFile,
     /// Identifies the lines so far, for a checkpoint to store.
-    pub mark: LinesMark,
+    pub mark: LogMark,
 }
-
-pub(super) type LinesMark = LogMark;
 
 impl SoupLines {
     /// Starts the list, or with a checkpoint's `mark` resumes it after the lines that the mark covers.
     /// Each line is an id, a tab, and the objects that the soup left.
-    pub fn open(path: &Path, mark: Option<LinesMark>) -> Result<Self> {
+    pub fn open(path: &Path, mark: Option<LogMark>) -> Result<Self> {
         Self::open_with(path, mark, |mark| {
             // With no header to go by, the checksum tells which dialect the file is in.
             let resumed = Dialect::ALL.into_iter().rev().map(|dialect| resume(path, dialect, mark));
@@ -29,7 +27,7 @@ impl SoupLines {
     }
 
     /// Like [`Self::open`], but for the CSV table, which begins with a header.
-    pub fn open_table(path: &Path, mark: Option<LinesMark>) -> Result<Self> {
+    pub fn open_table(path: &Path, mark: Option<LogMark>) -> Result<Self> {
         let mut table = Self::open_with(path, mark, |mark| table::resume(path, mark))?;
         if table.mark.bytes == 0 {
             table.write(&(csv_line(COLUMNS) + "\n"))?;
@@ -40,8 +38,8 @@ impl SoupLines {
     /// `resume` returns `None` if the file does not begin with the lines of the mark.
     fn open_with(
         path: &Path,
-        mark: Option<LinesMark>,
-        resume: impl FnOnce(LinesMark) -> Result<Option<LogFile>>,
+        mark: Option<LogMark>,
+        resume: impl FnOnce(LogMark) -> Result<Option<LogFile>>,
     ) -> Result<Self> {
         let mark = mark.unwrap_or_default();
         if mark.bytes == 0 || is_stream(path) {
@@ -74,9 +72,9 @@ impl SoupLines {
 }
 
 /// Returns `None` if the file, read in this dialect, does not begin with the lines of `mark`.
-fn resume(path: &Path, dialect: Dialect, mark: LinesMark) -> Result<Option<LogFile>> {
+fn resume(path: &Path, dialect: Dialect, mark: LogMark) -> Result<Option<LogFile>> {
     let mut reader = LogReader::open(path, dialect, DESCRIPTION)?;
-    let (mut resume, mut found) = (LogResume::new(path)?, LinesMark::default());
+    let (mut resume, mut found) = (LogResume::new(path)?, LogMark::default());
     let mut last_id = String::new();
     while found.bytes < mark.bytes {
         let Some(row) = reader.next_row()? else { return Ok(None) };

@@ -147,7 +147,7 @@ fn run_worker(
 impl Backend for WorkerPool {
     fn wanted(&self) -> u64 {
         let for_the_cores = 4 * CPU_BATCH * self.workers.len() as u64;
-        let for_the_gpu = 2 * self.gpu_figures.get().appetite;
+        let for_the_gpu = 2 * self.gpu_figures.get().soups_to_hold;
         (for_the_cores + for_the_gpu).saturating_sub(self.backlog.unstarted())
     }
 

@@ -209,7 +209,7 @@ impl GpuSoupSearch {
 
     /// How many soups it takes to keep every slot busy until the submissions in flight, and the
     /// next one, have ended. Any more would only wait, when a core could have run them.
-    pub fn appetite(&self) -> u64 {
+    pub fn soups_to_hold(&self) -> u64 {
         2 * u64::from(self.size.slots()) + 3 * self.last_ended
     }
 
@@ -217,7 +217,7 @@ impl GpuSoupSearch {
         let unloaded = self.input.end_of_serials.wrapping_sub(self.loaded_serials);
         let is_ring_full =
             self.starts.queue().is_some() && unloaded + self.size.batch > self.size.listed_starts();
-        self.unended < self.appetite() && self.batches.len() < MAX_BATCHES && !is_ring_full
+        self.unended < self.soups_to_hold() && self.batches.len() < MAX_BATCHES && !is_ring_full
     }
 
     pub fn is_idle(&self) -> bool {
