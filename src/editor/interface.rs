@@ -71,7 +71,8 @@ impl Editor {
         if !matches!(input, Input::Gesture(_) | Input::Glide(_)) {
             workspace.attempt(Workspace::draw_stroke);
         }
-        // Any input that can come between two values of one drag leaves the latest one waiting.
+        // Apply a slider's pending value before any other input, except the kinds of input that
+        // arrive while the slider is being dragged.
         if !matches!(
             input,
             Input::SetProbability { .. } | Input::Gesture(Gesture::Move { .. }) | Input::Glide(_)
@@ -112,7 +113,7 @@ impl Editor {
         let Self { workspace, refresh, .. } = self;
         let is_shown = workspace.shown.generation == workspace.document.player.generation();
         if is_shown || refresh.has_work(workspace) {
-            self.has_news |= workspace.director.aim(&mut workspace.canvas);
+            self.has_news |= workspace.script_runner.aim(&mut workspace.canvas);
         }
         self.has_news |= refresh.work(workspace, slice)?;
         let had_final_activity = refresh.has_final_activity(workspace);
@@ -142,8 +143,8 @@ impl Editor {
     }
 
     fn cue_script(&mut self) {
-        let Workspace { director, document, canvas, .. } = &mut self.workspace;
-        match director.cue(document, &canvas.camera) {
+        let Workspace { script_runner, document, canvas, .. } = &mut self.workspace;
+        match script_runner.cue(document, &canvas.camera) {
             Ok(has_news) => self.has_news |= has_news,
             Err(error) => self.workspace.show_error(error),
         }
@@ -195,7 +196,8 @@ impl Editor {
 }
 
 impl Workspace {
-    /// Does what an input or a slice of running has left to do.
+    /// Runs after each input and each slice of running. It updates the canvas, carries out
+    /// postponed commands, and asks the front end to show any new dialog.
     fn follow_up(&mut self) {
         self.sync_canvas();
         self.perform_postponed();

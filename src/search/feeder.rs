@@ -13,15 +13,15 @@ use crate::gpu::Gpu;
 use crate::life::Rule;
 use crate::sharing::{Backlog, BatchDevice};
 
-/// The known-answer test takes the search's first soups, up to this many. Under Life they leave some
-/// 700 objects, with ships in every direction.
+/// The known-answer test runs up to this many starts, from number 0. Under Life, that many soups
+/// leave some 700 objects, with ships in every direction.
 const TEST_SOUPS: u64 = 32;
 
 /// What the feeder tells the other threads.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Figures {
-    /// How many soups the GPU likes to hold.
-    pub appetite: u64,
+    /// How many soups the GPU needs to hold in order to stay busy.
+    pub soups_to_hold: u64,
     pub work_counts: WorkCounts,
 }
 
@@ -36,7 +36,7 @@ impl GpuFigures {
 
     fn update(&self, search: &GpuSoupSearch) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) =
-            Figures { appetite: search.appetite(), work_counts: search.work_counts };
+            Figures { soups_to_hold: search.soups_to_hold(), work_counts: search.work_counts };
     }
 }
 

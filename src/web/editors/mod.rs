@@ -36,7 +36,8 @@ use crate::render::live::Image;
 use crate::run::{Player, Run, Speed};
 use crate::simulation::Simulation;
 
-/// The editor asks to be woken this often even at rest, for the sake of files that a page lacks.
+/// The longest sleep that the editor asks for. It wakes this often even when idle, to update its
+/// recovery files. A page has no such files, so an idle editor there needs no more turns.
 const RESTING_SLEEP: Duration = Duration::from_millis(250);
 /// After a longer gap between pictures, the camera glides as if it had been this long.
 const MAX_GLIDE: Duration = Duration::from_millis(50);
@@ -46,20 +47,20 @@ const MAX_COMMENT_BYTES: usize = 20_000;
 pub(super) struct PageEditor {
     editor: Editor,
     painting: Painting,
-    /// What the page has yet to be told.
+    /// The notices that will be sent to the page with the next turn.
     notices: Vec<Value>,
     glided_at: Instant,
-    last_edit: Counted<Version>,
-    held: Counted<Option<Arc<HeldClip>>>,
+    last_edit: ChangeCounter<Version>,
+    held: ChangeCounter<Option<Arc<HeldClip>>>,
 }
 
 /// A value, and the number of times that it has changed. The page is only given the number.
-struct Counted<T> {
+struct ChangeCounter<T> {
     value: T,
     changes: u32,
 }
 
-impl<T> Counted<T> {
+impl<T> ChangeCounter<T> {
     fn update(&mut self, value: T, is_same: impl Fn(&T, &T) -> bool) {
         self.changes += u32::from(!is_same(&self.value, &value));
         self.value = value;
@@ -76,26 +77,27 @@ impl PageEditor {
         let engine = Options { is_drawn: true, ..request.options()? };
         let run = Run::plain(Simulation::from_resolved(start, &engine)?);
         let document = Document::new(Player::new(run, Speed::default()), engine);
-        let last_edit = Counted { value: document.last_edit(), changes: 0 };
+        let last_edit = ChangeCounter { value: document.last_edit(), changes: 0 };
         let mut workspace = Workspace::new(document, options.look.over(WindowSettings::default())?);
         if request.is_demonstration() {
             workspace.demonstrate("");
             workspace.document.player.set_speed(Speed::Rate(60));
             workspace.message = None;
         }
-        // The page keeps a script's warning in sight, and so needs no message about it.
-        if let Some(own) = workspace.director.status(&workspace.shown.generation).warning {
+        // The page shows a script's warning permanently, so don't repeat it as a message.
+        if let Some(own) = workspace.script_runner.status(&workspace.shown.generation).warning {
             warnings.retain(|warning| !warning.contains(&own));
         }
         if !warnings.is_empty() {
-            // The cause may be something that only the full build understands.
+            // A warning may be about something that only the full build understands. So the small
+            // build fails here, and the viewer then tries the full one.
             os::leave_out_of_small_wasm!();
             workspace.show_error(warnings.join("\n"));
         }
         let painting = Painting::new(options.gpu, canvas);
         let mut editor = Editor::new(workspace, painting.limits());
         editor.handle(Input::ReadyForFrame);
-        let held = Counted { value: None, changes: 0 };
+        let held = ChangeCounter { value: None, changes: 0 };
         let mut own = Self {
             editor,
             painting,
@@ -152,8 +154,8 @@ impl PageEditor {
         while !self.editor.workspace.has_been_counted {
             self.editor.work(RESTING_SLEEP)?;
         }
-        let Workspace { director, document, canvas, .. } = &mut self.editor.workspace;
-        director.cue(document, &canvas.camera).map(drop)
+        let Workspace { script_runner, document, canvas, .. } = &mut self.editor.workspace;
+        script_runner.cue(document, &canvas.camera).map(drop)
     }
 
     fn take_turn(

@@ -24,7 +24,6 @@ export type Command =
   | "AdvanceSelection"
   | "Toggle"
   | "Step"
-  | "BigStep"
   | "StepBack"
   | "Reset"
   | "Faster"
@@ -33,7 +32,6 @@ export type Command =
   | "ZoomOut"
   | "Fit"
   | "Follow"
-  | "NextColouring"
   | { Turn: "Clockwise" | "Anticlockwise" | "LeftRight" | "TopBottom" }
   | { Use: Tool }
   | { Pen: number }
@@ -148,7 +146,7 @@ export interface Status {
   name: string;
   rule: string;
   hasRuleTable: boolean;
-  /** Such as "synchrony 0.9, noise 0.001", or `null` if nothing is left to chance. */
+  /** Such as "synchrony 0.9, noise 0.001", or `null` if the rule is deterministic. */
   chance: string | null;
   synchrony: Probability;
   noise: Probability;
