@@ -14,7 +14,7 @@ use crate::format::{self, ReadOptions, collection};
 use crate::life::{Cells, Size, Universe};
 use crate::platform::clock::Instant;
 use crate::platform::files::check_writable;
-use crate::render::{PictureOptions, Recorder};
+use crate::render::{AnimationWriter, PictureOptions, Recorder};
 use crate::simulation::{InitialCells, ResolvedStart, Simulation, Start};
 
 /// For this long after a save has failed, the window does not close at the first request.
@@ -255,7 +255,9 @@ impl Workspace {
         let path = form.purpose.with_extension(path);
         if !matches!(form.purpose, Purpose::Open) {
             check_writable(&path)?;
-            if path.exists() && form.to_replace.as_ref() != Some(&path) {
+            let is_recorded =
+                matches!(form.purpose, Purpose::Record) && AnimationWriter::exists(&path);
+            if (path.exists() || is_recorded) && form.to_replace.as_ref() != Some(&path) {
                 form.ask_about_replacing(path);
                 return Ok(DialogOutcome::Stay);
             }

@@ -7,7 +7,7 @@ mod tools;
 
 use super::clip::{Clip, PasteMode};
 use super::command::Command;
-use super::dialog::Dialog;
+use super::dialog::{Dialog, FileForm, Purpose};
 use super::document::Document;
 use super::outputs::Outputs;
 use super::workspace::{Request, Workspace};
@@ -461,6 +461,29 @@ fn a_saved_drawing_is_never_replaced_by_its_ash_unasked() {
     let saved = Pattern::open(&file).unwrap();
     assert_eq!((saved.generation, saved.cells.population()), (0, 4));
     assert!(matches!(workspace.requests[..], [Request::Close]));
+}
+
+#[test]
+fn recorded_frames_are_replaced_only_after_asking_and_then_all_of_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let frame = |number: u32| folder.path().join(format!("frame-{number:04}.png"));
+    for number in 0..3 {
+        std::fs::write(frame(number), "old").unwrap();
+    }
+    let (mut workspace, series) = (workspace("3o!"), folder.path().join("frame-%04d.png"));
+    workspace.canvas.camera.size = [2.0; 2];
+    let mut form = FileForm::new(Purpose::Record, None);
+    workspace.take_file(&mut form, series.clone()).unwrap();
+    assert!(form.to_replace.is_some() && !workspace.is_recording);
+
+    workspace.take_file(&mut form, series).unwrap();
+    let Some(Request::StartRecording(mut recorder)) = workspace.requests.pop() else {
+        panic!("no recording")
+    };
+    assert!(recorder.add(vec![[0; 3]; 4], [[0; 3]; 256]));
+    workspace.finish_recording(*recorder).unwrap();
+    assert_ne!(std::fs::read(frame(0)).unwrap(), b"old");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
 #[test]

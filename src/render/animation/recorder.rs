@@ -1,7 +1,7 @@
 //! Records the window's frames in real time, as a GIF, a video or numbered PNGs.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use super::lzw;
 use super::video::Ffmpeg;
 use crate::error::{Error, Result};
 use crate::platform::clock::Instant;
-use crate::platform::files::{Written, check_writable, write_atomically};
+use crate::platform::files::{Written, check_writable, write_atomically, write_series_atomically};
 use crate::platform::task::BackgroundTask;
 use crate::render::palette::Rgb;
 use crate::render::picture::write_png;
@@ -68,10 +68,7 @@ impl Recorder {
             AnimationFormat::Mp4 | AnimationFormat::WebM => {
                 write_atomically(&own, |out| write_video(&received, format, size, out))
             }
-            AnimationFormat::Frames => (0..).zip(received).try_for_each(|(number, shot)| {
-                let name = numbered(&own, number).unwrap_or_default();
-                write_png(&name, size, &shot.pixels)
-            }),
+            AnimationFormat::Frames => write_frames(&received, size, &own),
         })?;
         Ok(Self { path, size, last: None, shots, backlog: Arc::default(), writing })
     }
@@ -112,6 +109,37 @@ impl Recorder {
         drop(self.shots);
         self.writing.wait()
     }
+}
+
+/// Writes numbered PNGs. An older recording of the same name stays until the new one is complete,
+/// and is then replaced whole, even if it was longer.
+fn write_frames(shots: &Receiver<Screenshot>, size: [u32; 2], pattern: &Path) -> Result<()> {
+    let frame = |number: u64| numbered(pattern, number).unwrap_or_default();
+    if !frame(0).is_file() {
+        return write_pictures(shots, size, pattern).map(drop);
+    }
+    let mut count = 0;
+    write_series_atomically(pattern, |folder| {
+        count = write_pictures(shots, size, &folder.join(pattern.file_name().unwrap_or_default()))?;
+        Ok(())
+    })?;
+    if count == 0 {
+        return Ok(());
+    }
+    for older in (count..).map(frame).take_while(|path| path.is_file()) {
+        std::fs::remove_file(&older).map_err(Error::writing(&older))?;
+    }
+    Ok(())
+}
+
+/// Returns the number of pictures written.
+fn write_pictures(shots: &Receiver<Screenshot>, size: [u32; 2], pattern: &Path) -> Result<u64> {
+    let mut count = 0;
+    for shot in shots {
+        write_png(&numbered(pattern, count).unwrap_or_default(), size, &shot.pixels)?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 fn write_video(

@@ -39,8 +39,10 @@ impl FileDialog {
 
         match (self.picked(ui), pressed) {
             (Poll::Ready(Some(path)), _) => {
-                // The picker has already asked about overwriting the file.
-                let confirmed = FileForm { to_replace: Some(path.clone()), ..form.clone() };
+                // The picker has already asked about overwriting a file of this very name, but not
+                // about the frames that a name such as `frame-%04d.png` stands for.
+                let to_replace = path.exists().then(|| path.clone());
+                let confirmed = FileForm { to_replace, ..form.clone() };
                 Reaction::Answer(Answer::File(confirmed, path))
             }
             (Poll::Ready(None), _) if ALWAYS_HAS_A_PICKER && is_picker_first => Reaction::Close,
