@@ -9,16 +9,28 @@ use crate::simulation::InitialCells;
 
 /// The largest selection that can be filled, since its soup is generated on the CPU.
 const MAX_FILL_CELLS: u128 = 1 << 30;
+/// The longest straight part of a stroke, in cells. Only zooming during a drag makes a longer one.
+const MAX_LINE_CELLS: i64 = 1 << 21;
 
-/// The cells of a straight line, including both ends. Each touches the one before.
-pub(crate) fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
+/// The cells of a straight line, including both ends, that lie `within` a rectangle. Each touches
+/// the one before. The work is bounded by the rectangle's side, however long the line is.
+pub(crate) fn line(from: Point, to: Point, within: Rect) -> impl Iterator<Item = Point> {
     let Point { x: across, y: down } = to.minus(from);
     let steps = across.abs().max(down.abs());
     let part = move |whole: i64, step: i64| {
         (2 * i128::from(whole) * i128::from(step) + i128::from(steps))
             .div_euclid(2 * i128::from(steps.max(1))) as i64
     };
-    (0..=steps).map(move |step| from.plus(Point::new(part(across, step), part(down, step))))
+    // Each step moves one cell along the longer axis.
+    let (way, low, high) = if across.abs() >= down.abs() {
+        (across, within.x - from.x, within.right() - from.x)
+    } else {
+        (down, within.y - from.y, within.bottom() - from.y)
+    };
+    let (first, last) = if way < 0 { (-high, -low) } else { (low, high) };
+    (first.max(0)..=last.min(steps))
+        .map(move |step| from.plus(Point::new(part(across, step), part(down, step))))
+        .filter(move |&cell| within.contains(cell))
 }
 
 /// A selection that has just been moved. Moving it again restores the cells that it covered.
@@ -33,8 +45,12 @@ pub(super) struct Shifted {
 impl Document {
     /// Draws lines through `points` in `state`. Cells outside the grid are left out.
     pub fn stroke(&mut self, points: &[Point], state: u8) -> Result<()> {
+        let mut moves = points.windows(2).map(|pair| pair[1].minus(pair[0]));
+        if moves.any(|by| by.x.abs().max(by.y.abs()) > MAX_LINE_CELLS) {
+            return Err(Error::input("that line is too long to draw: draw it in shorter parts"));
+        }
         let grid = self.universe().rect();
-        let joined = points.windows(2).flat_map(|pair| line(pair[0], pair[1]));
+        let joined = points.windows(2).flat_map(|pair| line(pair[0], pair[1], grid));
         let whole = points.first().copied().into_iter().chain(joined);
         let path: Vec<Point> = whole.filter(|&cell| grid.contains(cell)).collect();
         for part in path.chunks(1024) {

@@ -50,6 +50,20 @@ fn points(document: &mut Document) -> Vec<(i64, i64)> {
 }
 
 #[test]
+fn a_line_of_billions_of_cells_is_previewed_only_where_visible_and_is_refused() {
+    let (near, visible) = (Point::new(0, 0), Rect::cell(Point::new(0, 0)).grown(4));
+    for (x, y) in [(1, 0), (-1, 0), (0, 1), (0, -1), (1, -1)] {
+        let far = Point::new(x << 40, y << 40);
+        for (from, to) in [(near, far), (far, near)] {
+            assert_eq!(super::editing::line(from, to, visible).count(), 5);
+        }
+    }
+    let mut document = document(&Start::pattern("3o!".parse().unwrap()));
+    assert!(document.stroke(&[near, Point::new(1 << 40, 9)], 1).is_err());
+    assert_eq!(document.simulation().cells().unwrap().population(), 3);
+}
+
+#[test]
 fn a_stroke_has_no_gaps_and_leaves_out_what_is_off_the_grid() {
     let mut document = on_torus("x = 0, y = 0\n!");
     document.stroke(&[Point::new(-5, 2), Point::new(50, 13)], 1).unwrap();

@@ -90,8 +90,7 @@ impl CellPainter<'_> {
 
     fn line(&self, from: Point, to: Point, ink: Color32) {
         if self.camera.cell_pixels() >= 2.0 {
-            let visible = self.camera.visible();
-            let cells = line(from, to).filter(|&cell| visible.contains(cell));
+            let cells = line(from, to, self.camera.visible());
             return cells.for_each(|cell| self.fill(Rect::cell(cell), ink));
         }
         let ends = [from, to].map(|cell| self.corner_of(cell));
