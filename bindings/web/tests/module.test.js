@@ -126,6 +126,8 @@ test("what it saves opens natively with the same cells", async (context) => {
     assert.deepEqual([digest, generation], [await life.digest(), 200], name);
   }
   assert.equal((await Simulation.open(await life.toFile("a.png"))).population, life.population);
+  assert.match(Buffer.from(await life.toFile("a.svg", { label: true })).toString(), /gen 200/);
+  await assert.rejects(life.toFile("a.png", { label: true }), /no font/);
   const gif = Buffer.from(await life.toFile("a.gif", { frames: 5, every: 3 }));
   assert.deepEqual([gif.toString("latin1", 0, 6), life.generation], ["GIF89a", 212n]);
 });

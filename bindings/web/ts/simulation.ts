@@ -51,7 +51,7 @@ export interface PictureOptions {
   glow?: boolean;
   /** Whether to draw grid lines. By default they are drawn from 8 pixels a cell. */
   lines?: boolean;
-  /** Whether the generation is written below the cells. */
+  /** For an SVG: whether the generation is written below the cells. A PNG or a GIF refuses it. */
   label?: boolean;
   /** For a GIF: the number of frames. The default is 100. */
   frames?: number;
