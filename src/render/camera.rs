@@ -3,6 +3,7 @@
 //! Positions are 128-bit fixed-point numbers, because an `f64` cannot tell neighbouring cells apart
 //! far from the origin.
 
+use super::palette::FULL_LINES_FROM;
 use crate::life::{Blocks, Point, Rect};
 
 /// The fixed-point units in one cell.
@@ -106,6 +107,19 @@ impl Camera {
         [cells.corner(), Point::new(cells.right(), cells.bottom())].map(|cell| {
             [0, 1].map(|axis| self.pixel_of(cell)[axis].clamp(-64.0, self.size[axis] + 64.0))
         })
+    }
+
+    /// How strongly grid lines show at this zoom, from 0 to 1.
+    pub fn line_strength(&self) -> f64 {
+        let cell_points = self.cell_pixels() / self.pixels_per_point;
+        (2.0 * cell_points / f64::from(FULL_LINES_FROM) - 1.0).clamp(0.0, 1.0)
+    }
+
+    /// The nearest cell, at or before the canvas's top-left corner, where two bold grid lines cross.
+    pub fn lines_origin(&self, bold_every: u16) -> Point {
+        let Point { x, y } = self.cell_at([0.0; 2]);
+        let last_bold = |at: i64| at - at.rem_euclid(bold_every.max(1).into());
+        Point::new(last_bold(x), last_bold(y))
     }
 
     pub fn visible(&self) -> Rect {

@@ -95,6 +95,19 @@ pub(super) struct ColouredMap {
     pub halo: Option<wgpu::TextureView>,
 }
 
+/// The tones for a map with colours. They are slow to choose, and the same for every such map.
+#[derive(Default)]
+pub(super) struct MixtureCache {
+    last: Option<((Style, Rule), [Rgb; 256])>,
+}
+
+impl MixtureCache {
+    pub fn colours(&mut self, style: Style, level: u32, rule: Rule) -> [Rgb; 256] {
+        self.last.take_if(|(key, _)| *key != (style, rule));
+        self.last.get_or_insert_with(|| ((style, rule), style.colours(level, rule, 0.0))).1
+    }
+}
+
 /// Runs the shaders that colour a density map, and owns their textures.
 #[derive(Default)]
 pub(super) struct ColourPass {
@@ -104,17 +117,10 @@ pub(super) struct ColourPass {
     spares: Vec<wgpu::TextureView>,
     /// The size of the textures in blocks. It only grows.
     capacity: [u32; 2],
-    /// The last result of [`Self::mixtures`], and what it was for.
-    mixtures: Option<((Style, Rule), [Rgb; 256])>,
+    mixtures: MixtureCache,
 }
 
 impl ColourPass {
-    /// The tones for a map with colours. They are slow to choose, and the same for every such map.
-    fn mixtures(&mut self, style: Style, level: u32, rule: Rule) -> [Rgb; 256] {
-        self.mixtures.take_if(|(key, _)| *key != (style, rule));
-        self.mixtures.get_or_insert_with(|| ((style, rule), style.colours(level, rule, 0.0))).1
-    }
-
     /// A spare texture of this format, or a new one. `R16Float` is for the glow, which has half the
     /// resolution.
     fn texture(&mut self, gpu: &Gpu, label: &str, format: TextureFormat) -> wgpu::TextureView {
@@ -229,7 +235,7 @@ impl ColourPass {
 
         let faintest = faintest(population, blocks).max(if is_mixed { LEAST_SHARE } else { 0.0 });
         let table = if is_mixed {
-            self.mixtures(style, blocks.level, rule)
+            self.mixtures.colours(style, blocks.level, rule)
         } else {
             style.colours(blocks.level, rule, faintest)
         };

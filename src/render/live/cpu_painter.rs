@@ -3,7 +3,7 @@
 //! It does the work of `ColourPass`. The result is an image with about a pixel for each block, which
 //! the front end enlarges to its canvas.
 
-use super::colour_pass::ColourParams;
+use super::colour_pass::{ColourParams, MixtureCache};
 use crate::life::{Blocks, DensityMap, Point, Rule};
 use crate::render::glow::Glow;
 use crate::render::palette::{Rgb, faintest, tone};
@@ -50,17 +50,10 @@ impl Image {
 pub(crate) struct CpuPainter {
     /// The history of the last map's blocks, and the style that it was kept for.
     history: Option<(ActivityBuffer, Style)>,
-    /// The last result of [`Self::mixtures`], and what it was for.
-    mixtures: Option<((Style, Rule), [Rgb; 256])>,
+    mixtures: MixtureCache,
 }
 
 impl CpuPainter {
-    /// The tones for a map with colours. They are slow to choose, and the same for every such map.
-    fn mixtures(&mut self, style: Style, level: u32, rule: Rule) -> [Rgb; 256] {
-        self.mixtures.take_if(|(key, _)| *key != (style, rule));
-        self.mixtures.get_or_insert_with(|| ((style, rule), style.colours(level, rule, 0.0))).1
-    }
-
     /// Replaces the blocks' history with one that was computed ahead. It shows from the next map on.
     pub fn set_activity(&mut self, activity: ActivityBuffer) {
         if let Some((history, _)) = &mut self.history {
@@ -74,7 +67,7 @@ impl CpuPainter {
         let style = params.style.at(blocks.level, rule);
         let faintest = faintest(population, blocks);
         let colours = match map.colours {
-            Some(_) => self.mixtures(style, blocks.level, rule),
+            Some(_) => self.mixtures.colours(style, blocks.level, rule),
             None => style.colours(blocks.level, rule, faintest),
         };
         let before = self

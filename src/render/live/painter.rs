@@ -10,7 +10,7 @@ use crate::engine::Density;
 use crate::error::Result;
 use crate::gpu::{Gpu, shader};
 use crate::life::Point;
-use crate::render::palette::{BRIGHTEST, FULL_LINES_FROM, Palette, Rgb};
+use crate::render::palette::{BRIGHTEST, Palette, Rgb};
 use crate::render::{ActivityBuffer, Camera};
 
 /// With fewer pixels per cell than this, the cells of a hexagonal rule are drawn as squares.
@@ -179,22 +179,19 @@ impl ScreenUniforms {
         let from = |cell: Point, unit: f64| {
             [0, 1].map(|axis| (-(corner[axis] + camera.pixel_of(cell)[axis]) / unit) as f32)
         };
-        let (size, full) = (map.colours.texture().size(), f64::from(FULL_LINES_FROM));
-        let strength = (2.0 * cell_pixels / camera.pixels_per_point / full - 1.0).clamp(0.0, 1.0);
+        let size = map.colours.texture().size();
         let colour = |[red, green, blue]: Rgb| {
             [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0)
         };
-        let Point { x, y } = camera.cell_at([0.0; 2]);
         let bold_every = palette.bold_every();
-        let last_bold = |at: i64| at - at.rem_euclid(bold_every.max(1).into());
         Self {
             map_origin: from(map.blocks.cells().corner(), block_pixels),
-            lines_origin: from(Point::new(last_bold(x), last_bold(y)), 1.0),
+            lines_origin: from(camera.lines_origin(bold_every), 1.0),
             map_size: [map.blocks.rect.width, map.blocks.rect.height].map(|side| side as f32 - 0.5),
             texel: [size.width, size.height].map(|side| 1.0 / side as f32),
             block_pixels: block_pixels as f32,
             cell_pixels: cell_pixels as f32,
-            line_strength: if has_lines { strength as f32 } else { 0.0 },
+            line_strength: if has_lines { camera.line_strength() as f32 } else { 0.0 },
             bold_every: bold_every as f32,
             colours: [palette.dead, palette.lines, palette.bold_lines()].map(colour),
             ramp: colour_table(map.table),

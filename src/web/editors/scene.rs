@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::editor::{Command, Drag, Status};
 use crate::life::{Blocks, Point, Rect};
-use crate::render::palette::{FULL_LINES_FROM, Palette, Rgb, is_light};
+use crate::render::palette::{Palette, Rgb, is_light};
 use crate::render::{Camera, Pixel};
 
 /// The page's own thread draws the labels, so a script must not be able to keep it busy.
@@ -75,11 +75,8 @@ fn corners(camera: &Camera, cells: Rect) -> [Pixel; 2] {
 
 /// `None` if the cells are too small for grid lines.
 fn lines(camera: &Camera, palette: &Palette) -> Option<Value> {
-    let cell_points = camera.cell_pixels() / camera.pixels_per_point;
-    let strength = (2.0 * cell_points / f64::from(FULL_LINES_FROM) - 1.0).min(1.0);
-    let (Point { x, y }, bold_every) = (camera.cell_at([0.0; 2]), palette.bold_every());
-    let last_bold = |at: i64| at - at.rem_euclid(bold_every.max(1).into());
-    let origin = camera.pixel_of(Point::new(last_bold(x), last_bold(y)));
+    let (strength, bold_every) = (camera.line_strength(), palette.bold_every());
+    let origin = camera.pixel_of(camera.lines_origin(bold_every));
     (strength > 0.0)
         .then(|| json!({ "origin": origin, "strength": strength, "boldEvery": bold_every }))
 }
