@@ -333,6 +333,22 @@ fn a_search_that_is_refused_leaves_its_files_alone() {
 }
 
 #[test]
+fn patterns_of_which_none_can_run_are_refused() {
+    let folder = Folder::new();
+    let on_a_torus: Pattern = "x = 3, y = 1, rule = B3/S23:T9,9\n3o!\n".parse().unwrap();
+    for (patterns, why) in [(vec![], "it is empty"), (vec![on_a_torus], "names a grid")] {
+        folder.write("haul", "earlier");
+        folder.write("t.csv", "earlier");
+        let mut options = SearchOptions::default();
+        options.source = StartSource::Patterns(patterns.into());
+        (options.haul, options.csv) = (Some(folder.path("haul")), Some(folder.path("t.csv")));
+        let error = SoupSearch::new(&options).unwrap_err().to_string();
+        assert!(error.contains(why), "{error}");
+        assert_eq!([folder.text("haul"), folder.text("t.csv")], ["earlier"; 2]);
+    }
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {

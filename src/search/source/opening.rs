@@ -26,7 +26,7 @@ pub enum StartSource {
     /// Every pattern in a file, or on standard input for `-`: RLEs one after another, or one
     /// headerless RLE or apgcode on each line. The list may have any length.
     File(PathBuf),
-    /// These patterns.
+    /// These patterns. At least one of them must be one that a search can run.
     Patterns(Arc<[Pattern]>),
     /// Every pattern of this many cells that are joined by edges or corners, once for each set of
     /// rotations and reflections.
@@ -90,10 +90,7 @@ impl OpenSource {
                 let (input, name) = open(path)?;
                 let options = ReadOptions { given_rule, ..ReadOptions::default() };
                 let entries = PatternList::new(input, name.clone(), options)?;
-                let mut source =
-                    Self::list(entries, move |line| format!("{name}:{line}"), given_rule)?;
-                source.feed = source.feed.map(Feed::refuse_if_none_can_run).transpose()?;
-                Ok(source)
+                Self::list(entries, move |line| format!("{name}:{line}"), given_rule)
             }
             StartSource::Patterns(patterns) => {
                 let patterns = patterns.clone();
@@ -152,7 +149,7 @@ impl OpenSource {
         Ok(Self {
             spec: Some(SourceSpec::List { first_pattern }),
             rule: rule.rule,
-            feed: Some(feed),
+            feed: Some(feed.refuse_if_none_can_run()?),
         })
     }
 }
