@@ -349,6 +349,29 @@ fn patterns_of_which_none_can_run_are_refused() {
 }
 
 #[test]
+fn a_first_start_past_the_end_is_refused_but_a_finished_search_resumes() {
+    for (source, last, why) in [
+        ("--from list", 1, "the last pattern is number 1"),
+        ("--from bad-end", 1, "that can be run from number 2 on"),
+        ("--cells 5", 93, "the last pattern is number 93"),
+        ("--gliders 2", 70, "only 71 such collisions"),
+    ] {
+        let folder = Folder::new();
+        folder.write("list", "3o!\n2o$2o!\n");
+        folder.write("bad-end", "3o!\n2o$2o!\nwhat is this\n");
+        let job = format!("search {source} -o haul --csv t.csv --json");
+        let files = || [folder.text("haul"), folder.text("t.csv")];
+        let resumable = format!("{job} --first {last} --checkpoint s.json");
+        assert_eq!(folder.run(&resumable).json()["soups"], 1, "{source}");
+        let saved = files();
+        assert_eq!(folder.run(&resumable).json()["soups"], 1, "{source}");
+        folder.run(&format!("{job} --first {}", last + 1)).fails(2, &[why]);
+        folder.run(&format!("{job} --first 1000 --soups 5")).fails(2, &["begin lower"]);
+        assert_eq!(files(), saved, "{source}");
+    }
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {

@@ -58,7 +58,12 @@ impl Setup {
         };
         let config = SearchConfig::new(spec.clone(), rule, asked_end)?;
         let count = config.starts.count();
-        if count < asked_end && (options.soups.is_some() || options.first >= count) {
+        if count < asked_end && options.first >= count {
+            return Err(Error::input(format!(
+                "there are only {} such collisions, numbered from 0: begin lower",
+                grouped(count)
+            )));
+        } else if count < asked_end && options.soups.is_some() {
             notes.push(format!("there are only {} such collisions", grouped(count)));
         }
 
@@ -79,6 +84,10 @@ impl Setup {
                 ));
             }
             checkpoint.list_checksum = feed.checksum;
+        }
+        // A finished search has nothing left to run either, but its checkpoint has the results.
+        if options.first > 0 && checkpoint.haul.soups == 0 {
+            feed = feed.map(Feed::refuse_if_none_can_run).transpose()?;
         }
         let end = asked_end.min(count).max(checkpoint.next());
         Ok(Self { config, checkpoint, end, feed, notes })

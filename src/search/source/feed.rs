@@ -6,6 +6,7 @@ use super::queue::{ListedStart, StartQueue};
 use super::segments::{Segment, segments};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Point};
+use crate::numbers::grouped;
 use crate::platform::panics::catch_panic;
 
 /// The cells of one entry of a list, or the reason why it is skipped.
@@ -27,19 +28,18 @@ impl Feed {
 
     /// Reads ahead to the first entry that can be run, and fails if the list ends without one. A wrong
     /// file or a broken pipeline is thus refused before an earlier search's results are replaced.
-    pub(super) fn refuse_if_none_can_run(mut self) -> Result<Self> {
+    pub fn refuse_if_none_can_run(mut self) -> Result<Self> {
         const MAX_READ_AHEAD: usize = 10_000;
         let mut head: Vec<Entry> = Vec::new();
         while head.len() < MAX_READ_AHEAD && head.last().is_none_or(Entry::is_err) {
             let Some(entry) = self.entries.next() else {
-                let why = head.into_iter().find_map(Entry::err).unwrap_or("it is empty".into());
-                return Err(Error::input(format!(
-                    "the list has no pattern that can be run: {why}"
-                )));
+                let why = head.into_iter().find_map(Entry::err);
+                return Err(nothing_to_run(self.next, why));
             };
             head.push(entry?);
         }
-        Ok(Self::new(head.into_iter().map(Ok).chain(self.entries)))
+        let entries = Box::new(head.into_iter().map(Ok).chain(self.entries));
+        Ok(Self { entries, next: self.next, checksum: self.checksum })
     }
 
     fn read(&mut self) -> Result<Option<ListedStart>> {
@@ -75,6 +75,20 @@ impl Feed {
         }
         Ok(())
     }
+}
+
+/// The error for a list that has nothing to run after the `passed` entries that were not wanted. `why`
+/// is the reason for skipping the next entry, if there is one.
+fn nothing_to_run(passed: u64, why: Option<String>) -> Error {
+    Error::input(match (passed, why) {
+        (0, None) => "the list has no pattern that can be run: it is empty".into(),
+        (0, Some(why)) => format!("the list has no pattern that can be run: {why}"),
+        (_, None) => format!("the last pattern is number {}: begin lower", grouped(passed - 1)),
+        (_, Some(why)) => format!(
+            "the list has no pattern that can be run from number {} on: {why}",
+            grouped(passed)
+        ),
+    })
 }
 
 /// Adds an entry to a checksum. One that is skipped has no `cells`. Checkpoints and hauls store the

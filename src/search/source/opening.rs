@@ -105,7 +105,7 @@ impl OpenSource {
                         "every pattern of {cells} cells cannot be searched: choose from 1 to {MAX_CELLS}"
                     )));
                 }
-                let feed = Feed::new(Polyplets::new(cells).map(|cells| Ok(Ok(cells))));
+                let feed = Feed::new(Polyplets::new(cells).fuse().map(|cells| Ok(Ok(cells))));
                 Ok(Self { spec: Some(SourceSpec::Cells(cells)), rule, feed: Some(feed) })
             }
             StartSource::Gliders { count, target } => {
