@@ -372,6 +372,24 @@ fn a_first_start_past_the_end_is_refused_but_a_finished_search_resumes() {
 }
 
 #[test]
+fn lines_and_rows_can_be_extended_until_a_soup_is_run_without_them() {
+    let folder = Folder::new();
+    let (job, files) = ("search --root a --checkpoint s.json", ["--each lines", "--csv t.csv"]);
+    let both = files.join(" ");
+    folder.run(&format!("{job} --soups 10 {both}")).ok();
+    folder.run(&format!("{job} --soups 10")).ok();
+    folder.run(&format!("{job} --soups 20 {both}")).ok();
+    folder.run("search --root a --soups 20 --each whole --csv whole.csv").ok();
+    assert_eq!(folder.text("lines"), folder.text("whole"));
+    assert_eq!(folder.text("t.csv"), folder.text("whole.csv"));
+
+    folder.run(&format!("{job} --soups 30")).ok();
+    for file in files {
+        folder.run(&format!("{job} --soups 40 {file}")).fails(2, &["would have a gap"]);
+    }
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {

@@ -28,6 +28,8 @@ pub(super) struct Outputs {
     checkpoint: Option<PathBuf>,
     haul: Option<PathBuf>,
     matches: Option<PathBuf>,
+    /// How many soups the checkpoint covered when the files were opened.
+    soups_at_start: u64,
     _locks: Vec<FileLock>,
 }
 
@@ -47,6 +49,7 @@ impl Outputs {
             checkpoint: options.checkpoint.clone(),
             haul: options.haul.clone(),
             matches: options.matches.clone(),
+            soups_at_start: checkpoint.haul.soups,
             _locks: locks,
         })
     }
@@ -75,8 +78,12 @@ impl Outputs {
         for log in self.lines.iter_mut().chain(&mut self.table) {
             log.sync()?;
         }
-        checkpoint.each = self.lines.as_ref().map(|lines| lines.mark);
-        checkpoint.table = self.table.as_ref().map(|table| table.mark);
+        // A file that an earlier run wrote, and this one does not, is whole until a soup is added.
+        let is_whole = self.soups_at_start > 0 && checkpoint.haul.soups == self.soups_at_start;
+        let (each, table) =
+            if is_whole { (checkpoint.each, checkpoint.table) } else { (None, None) };
+        checkpoint.each = self.lines.as_ref().map(|log| log.mark).or(each);
+        checkpoint.table = self.table.as_ref().map(|log| log.mark).or(table);
         checkpoint.save(path)
     }
 

@@ -156,6 +156,8 @@ fn check_same_search(
 ) -> Result<()> {
     let Checkpoint { spec, first, haul, each, table, .. } = saved;
     let (noun, own) = (spec.noun(), &asked.spec);
+    let lacks_lines =
+        each.is_none() && options.each.is_some() || table.is_none() && options.csv.is_some();
     let why = if spec.source != own.source && spec.is_list() && own.is_list() {
         "is of another list: give the same one from its beginning".into()
     } else if (&spec.source, &spec.root, &spec.symmetry, &spec.rule, *first)
@@ -179,7 +181,7 @@ fn check_same_search(
         format!("is of a search that looks for {objects}: ask for the same")
     } else if haul.soups > options.soups.unwrap_or(u64::MAX - first) {
         format!("already has {}: ask for at least as many", count_with_noun(haul.soups, noun))
-    } else if each.is_none() && options.each.is_some() || table.is_none() && options.csv.is_some() {
+    } else if lacks_lines && haul.soups > 0 {
         format!(
             "has {noun}s whose lines were not written, so their file would have a gap: do without it"
         )
