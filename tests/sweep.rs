@@ -188,6 +188,14 @@ fn bad_lists_are_refused() {
 }
 
 #[test]
+fn rules_that_a_synchrony_makes_the_same_are_refused() {
+    let rules = "--rule R1,C2,S2-3,B3,P100,90,10 --rule R1,C2,S2-3,B3,P100,60,40";
+    let job = format!("--soup 0.4 --size 16 -n 9 {rules}");
+    assert_eq!(rows(&job).lines().count(), 1 + 2);
+    Folder::new().run(&format!("sweep {job} --synchrony 0.5")).fails(2, &["run twice"]);
+}
+
+#[test]
 fn rows_that_were_run_to_another_limit_are_not_gone_on_from() {
     let (folder, job) =
         (Folder::new(), "sweep --soup 0.4,0.99 --size 40 --until periodic --csv a.csv");

@@ -120,6 +120,22 @@ fn check_distinct(options: &SweepOptions) -> Result<()> {
     }
 }
 
+/// Rules that differ only in their own synchronies become the same if the sweep or its pattern
+/// supplies another.
+fn check_distinct_blocks(blocks: &[Block]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for block in blocks {
+        let SweepRow { rule, width, height, synchrony, noise, .. } = &block.shared_columns;
+        if !seen.insert((rule, width, height, synchrony.to_bits(), noise.to_bits())) {
+            return Err(Error::input(format!(
+                "the rule {} would be run twice at a synchrony of {synchrony}: give it once",
+                block.setup.rule
+            )));
+        }
+    }
+    Ok(())
+}
+
 impl SweepPlan {
     /// Fails if any of the runs could not start.
     pub fn new(options: &SweepOptions) -> Result<Self> {
@@ -160,6 +176,7 @@ impl SweepPlan {
             return Err(Error::input("a range of seeds ends before it begins"));
         }
         check_distinct(options)?;
+        check_distinct_blocks(&blocks)?;
         let has_seeds =
             !soups.is_empty() || blocks.iter().any(|block| block.setup.rule.is_random());
         if !has_seeds && !seeds.is_empty() {
