@@ -32,6 +32,12 @@ pub(crate) struct Budget {
     pub canceller: Canceller,
 }
 
+impl Budget {
+    /// A large pattern is allowed this much work for each of its first cells, if that is more than
+    /// the usual limit.
+    pub const WORK_FOR_A_CELL: u64 = 20_000;
+}
+
 pub(crate) enum Classification {
     /// The pattern as a whole repeats.
     Cycle(Outcome),

@@ -21,8 +21,6 @@ use crate::simulation::{Fate, InitialCells, Outcome, ResolvedStart, Simulation, 
 const STEPS: u64 = 1_000_000;
 /// By default, it gives up once the populations of all the stepped generations add up to this.
 const WORK: u64 = 2_000_000_000;
-/// [`WORK`] is raised to this many times the first population, if that is more.
-const WORK_FOR_A_CELL: u64 = 20_000;
 /// Each generation's population is kept, which then takes 800 MB.
 const MOST_GENERATIONS: u64 = 100_000_000;
 
@@ -131,7 +129,7 @@ impl Job<'_> {
 
     fn in_endless_space(&mut self) -> Result<()> {
         let IdentifyOptions { engine, limit, canceller } = self.options;
-        let work = WORK.max(self.identity.live.saturating_mul(WORK_FOR_A_CELL));
+        let work = WORK.max(self.identity.live.saturating_mul(Budget::WORK_FOR_A_CELL));
         let budget = Budget {
             steps: limit.unwrap_or(STEPS),
             generations: limit.unwrap_or(u64::MAX),

@@ -20,8 +20,6 @@ const MAX_GENERATIONS: u64 = 1 << 17;
 const FIRST_CHECK: u64 = 1 << 13;
 /// The most work for one soup, as [`Budget`] counts it.
 const MAX_WORK: u64 = 1_000_000_000;
-/// A large start may take this much work for each of its cells, if that is more.
-const WORK_FOR_A_CELL: u64 = 20_000;
 /// Naming the objects of a cycle holds all its phases, which may have this many cells together.
 const MAX_CYCLE_CELLS: u64 = 10_000_000;
 
@@ -150,7 +148,7 @@ impl Fallback {
     }
 
     fn budget_for(&self, cells: &Cells) -> Budget {
-        let work = MAX_WORK.max(cells.population().saturating_mul(WORK_FOR_A_CELL));
+        let work = MAX_WORK.max(cells.population().saturating_mul(Budget::WORK_FOR_A_CELL));
         Budget { work, ..self.budget.clone() }
     }
 

@@ -17,6 +17,7 @@ use super::worker::{CPU_BATCH, Worker};
 use crate::engine::{Cluster, EngineKind};
 use crate::error::{Error, Result};
 use crate::platform::panics::catch_panic;
+use crate::platform::task::STACK_BYTES;
 use crate::sharing::{Backlog, GpuThread, Job, JobSize, start_gpu};
 
 /// Roughly a core's rate under Life.
@@ -92,7 +93,7 @@ impl WorkerPool {
         };
         // Unoptimised, as in a debug build of a program that uses the library, the CPU kernel needs
         // more than a thread's usual stack.
-        let builder = std::thread::Builder::new().stack_size(16 << 20);
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
         let thread = builder.name(format!("search-{}", self.workers.len())).spawn(run);
         self.workers.push(thread.map_err(Error::no_thread)?);
         Ok(())

@@ -11,8 +11,6 @@ use crate::objects::{CellList, Orbit};
 pub(in crate::search) const MAX_GLIDERS: u32 = 16;
 pub(in crate::search) const MAX_TARGET_PERIOD: usize = 256;
 const MAX_TARGET_SIDE: u64 = 128;
-/// A start is this many generations before its first contact, so that its gliders are plain to see.
-const LEAD: i64 = 16;
 /// The third body arrives less than this many generations after the first two have met.
 const MAX_DELAYS: usize = 256;
 /// Replaces [`MAX_DELAYS`] in the collisions that get extra gliders.
@@ -40,7 +38,8 @@ pub(in crate::search) struct Collisions {
 }
 
 impl Collisions {
-    pub const LEAD: i64 = LEAD;
+    /// A start is this many generations before its first contact, so that its gliders are plain to see.
+    pub const LEAD: i64 = 16;
 
     /// Only the collisions whose numbers are below `end` can be made.
     pub fn new(
@@ -107,7 +106,7 @@ impl Collisions {
             bodies.gliders.push(extra);
         }
         Cells::from_unsorted(
-            bodies.cells(self.target.as_ref(), -LEAD).map(|cell| (cell, 1)).collect(),
+            bodies.cells(self.target.as_ref(), -Self::LEAD).map(|cell| (cell, 1)).collect(),
         )
     }
 
@@ -153,7 +152,7 @@ impl Collisions {
     /// For each phase that a row of the table may name, the target's cells at the start.
     pub fn target_starts(&self) -> Vec<Cells> {
         let Some(Target { orbit, .. }) = &self.target else { return Vec::new() };
-        let start = |phase: i64| Cells::from_unsorted(orbit.at(phase - LEAD).collect());
+        let start = |phase: i64| Cells::from_unsorted(orbit.at(phase - Self::LEAD).collect());
         (0..orbit.period() as i64).map(start).collect()
     }
 
