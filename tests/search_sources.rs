@@ -390,6 +390,22 @@ fn lines_and_rows_can_be_extended_until_a_soup_is_run_without_them() {
 }
 
 #[test]
+fn each_row_is_taken_once_and_in_order() {
+    let mut options = SearchOptions::default();
+    (options.source, options.keeps_rows) = (StartSource::Cells(6), true);
+    options.engine = EngineKind::Cpu.into();
+    let mut search = SoupSearch::new(&options).unwrap();
+    let mut taken = Vec::new();
+    while search.advance(Duration::from_millis(1)) {
+        taken.extend(search.take_rows());
+    }
+    taken.extend(search.take_rows());
+    let report = search.finish().unwrap();
+    assert_eq!((report.soups, report.rows.len()), (524, 0));
+    assert_eq!(taken, rows(StartSource::Cells(6)));
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {
