@@ -252,3 +252,15 @@ fn a_spreadsheets_empty_row_is_dead_cells() {
         assert_eq!((found.cells, found.height, found.warnings), (expected.cells, 3, Vec::new()));
     }
 }
+
+#[test]
+fn a_comment_may_be_indented_with_any_space() {
+    let expected = read(".O.\n! note\nOOO\n");
+    for space in ['\u{c}', '\u{85}', '\u{a0}', '\u{2003}', '\u{3000}'] {
+        for mark in ['!', '#'] {
+            let found = read(&format!(".O.\n{space}{mark} note\nOOO\n"));
+            assert_eq!(found.cells, expected.cells, "{space:?}");
+            assert_eq!(found.comments, expected.comments, "{space:?}");
+        }
+    }
+}

@@ -45,14 +45,16 @@ impl Lines {
             self.is_printed = true;
             return Ok(Some(Line::Generation(generation, place)));
         } else if !self.is_printed && is_comment(trimmed, self.has_begun) {
-            let start = trimmed.trim_start_matches('!');
+            // `is_comment` allows any Unicode space before the `#` or `!`.
+            let comment = trimmed.trim_start();
+            let start = comment.trim_start_matches('!');
             if self.row_like_comments.len() < MAX_ROW_LIKE_COMMENTS
                 && start.starts_with(is_cell)
                 && start.chars().nth(1).is_some_and(is_cell)
             {
                 self.row_like_comments.push(Row { place, text: start.into() });
             }
-            return Ok(Some(Line::Comment(Row { place, text: trimmed[1..].into() })));
+            return Ok(Some(Line::Comment(Row { place, text: comment[1..].into() })));
         } else if let Some(cells) =
             trimmed.strip_prefix('|').and_then(|rest| rest.strip_suffix('|'))
         {
