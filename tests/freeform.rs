@@ -264,3 +264,22 @@ fn a_comment_may_be_indented_with_any_space() {
         }
     }
 }
+
+#[test]
+fn a_letter_that_term_prints_for_live_cells_is_not_a_dying_state() {
+    let folder = Folder::new();
+    let printed = |chars: &str| {
+        let job = "--soup 0.4 --seed 1 --size 20 --rule /2/3 -n 2";
+        read(&folder.run(&format!("term {job} --chars {chars}")).ok().out)
+    };
+    let expected = printed("*.");
+    for chars in ["O.", "X."] {
+        let found = printed(chars);
+        assert_eq!(found.cells, expected.cells, "{chars}");
+        assert!(found.warnings.iter().any(|warning| warning.contains("a capital letter")));
+    }
+
+    let states = read("generation = 0:\n*BOX\n");
+    assert_eq!(states.cells, Pattern::from_slice(&[1, 2, 15, 24], 4).unwrap().cells);
+    assert!(states.warnings.is_empty(), "{:?}", states.warnings);
+}

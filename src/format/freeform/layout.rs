@@ -25,6 +25,8 @@ pub(super) struct RowLayout {
     /// Whether it is the output of `lifewarp term` for a Generations rule, with letters for dying
     /// cells.
     pub has_dying_cells: bool,
+    /// Whether a live symbol appears that is not a capital letter, and so cannot be a dying cell.
+    pub has_sure_live_symbol: bool,
 }
 
 /// The text of one cell, and where it starts in its row.
@@ -40,6 +42,7 @@ impl RowLayout {
         let fields = rows(opening).flat_map(|row| spacing.fields(&row.text));
         let symbols = fields.map(|field| of_field(field.text));
         let is_dying = |symbol: char| symbol.is_ascii_uppercase() && !is_live(symbol);
+        let is_sure_live = |symbol: char| !symbol.is_ascii_uppercase() && is_live(symbol);
         let widths = rows(opening).map(|row| spacing.width(&row.text));
         Self {
             spacing,
@@ -48,7 +51,17 @@ impl RowLayout {
             is_rectangle: widths.clone().min() == widths.max(),
             has_dead_symbol: symbols.flatten().any(is_dead),
             has_dying_cells: is_printed && rows(opening).any(|row| row.text.contains(is_dying)),
+            has_sure_live_symbol: rows(opening).any(|row| row.text.contains(is_sure_live)),
         }
+    }
+
+    /// The state that `symbol` stands for, if it is a dying cell. `lifewarp term` shows those as RLE
+    /// does. `O` and `X` are dying cells only in a picture that has another symbol for live ones.
+    pub fn dying_state(self, symbol: char) -> Option<u8> {
+        let is_dying = self.has_dying_cells
+            && ('B'..='Y').contains(&symbol)
+            && (self.has_sure_live_symbol || !is_live(symbol));
+        is_dying.then(|| symbol as u8 - b'A' + 1)
     }
 }
 

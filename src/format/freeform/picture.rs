@@ -136,9 +136,10 @@ impl Picture {
                 }
                 Ok(0)
             }
-            // `lifewarp term` shows dying cells as RLE does.
-            Some(letter @ 'B'..='Y') if self.layout.has_dying_cells => Ok(letter as u8 - b'A' + 1),
-            Some(symbol) => self.symbols.take(reader, symbol, place).map(u8::from),
+            Some(symbol) => match self.layout.dying_state(symbol) {
+                Some(state) => Ok(state),
+                None => self.symbols.take(reader, symbol, place).map(u8::from),
+            },
             None => {
                 let numbers = "0 or 1: a matrix has no titles or labels";
                 let expected = if self.layout.is_numbers { numbers } else { EXPECTED };
@@ -179,6 +180,12 @@ impl Picture {
         let is_typed = self.printed == 0;
         if let Some(place) = self.last_printed.filter(|_| self.printed > 1) {
             reader.warn_at(place, "it holds several generations, and only this last one was read");
+        }
+        if let Some(place) = self.last_printed
+            && self.layout.has_dying_cells
+            && !self.layout.has_sure_live_symbol
+        {
+            reader.warn_at(place, "a capital letter could be a live cell or a higher state: 'O' and 'X' were read as live, and the others as states, so print live cells as '*' if that is wrong");
         }
         if let Some(place) = seen.uneven_indent
             && self.symbols.has_dead_symbol()
