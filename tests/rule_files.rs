@@ -388,3 +388,15 @@ fn saving_warns_where_golly_would_not_do_the_same() {
         assert!(warning.map_or(said.is_empty(), |words| said.contains(words)), "{job}: {said}");
     }
 }
+
+#[test]
+fn only_a_colon_before_a_grid_splits_a_rule() {
+    let snail: Rule = SNAIL.parse().unwrap();
+    assert_eq!(Rule::parse_with_grid(SNAIL).unwrap(), (Some(snail), None));
+    let grid: lifewarp::Universe = "T30,20".parse().unwrap();
+    assert_eq!(Rule::parse_with_grid(":T30,20").unwrap(), (None, Some(grid)));
+    for text in [r"C:\missing\Snail.rule", r"C:\missing\Snail.rule:T30,20"] {
+        let error = Rule::parse_with_grid(text).unwrap_err().to_string();
+        assert!(error.contains("Snail.rule") && error.contains("C:"), "{error}");
+    }
+}

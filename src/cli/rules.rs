@@ -1,6 +1,6 @@
 //! `lifewarp rules`: lists the named rules, or describes one rule's states.
 
-use super::args::{RuleFolderArgs, parse_rule};
+use super::args::RuleFolderArgs;
 use super::ending::Ending;
 use super::output;
 use crate::error::{Result, printable};
@@ -28,7 +28,7 @@ const HISTORY_RULES: [(&str, &str); 2] = [
 pub(super) fn run(args: &Args) -> Result<Ending> {
     let finder = args.folders.finder(None)?;
     let lines = match &args.rule {
-        Some(name) => description(parse_rule(name, finder)?.rule.unwrap_or_default()),
+        Some(name) => description(finder.argument(name)?.rule.unwrap_or_default()),
         None => list(),
     };
     output::print(lines.join("\n")).map(|()| Ending::Done)

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use lifewarp::{Error, Options, Pattern, Point, Size};
+use lifewarp::{Error, Options, Pattern, Point, Rule, Size};
 use pyo3::prelude::*;
 
 use crate::calls::{to_exception, without_gil};
@@ -12,6 +12,15 @@ use crate::calls::{to_exception, without_gil};
 /// Parses an optional string argument. Bad text raises the library's error in Python.
 pub fn parse_optional<T: FromStr<Err = Error>>(text: Option<&str>) -> PyResult<Option<T>> {
     text.map(str::parse).transpose().map_err(to_exception)
+}
+
+/// Parses a rule for a job that takes no grid with it.
+pub fn parse_rule(text: &str) -> lifewarp::Result<Rule> {
+    match Rule::parse_with_grid(text)? {
+        (Some(rule), None) => Ok(rule),
+        // This fails, with the library's own message about the grid.
+        _ => text.parse(),
+    }
 }
 
 pub fn to_size((width, height): (u64, u64)) -> PyResult<Size> {
@@ -96,6 +105,7 @@ impl Start {
     }
 
     /// Returns a copy with each given setting applied. `rule` may have a grid after a colon.
+    /// `default_size` is used if neither that nor `size` is given.
     fn placed(
         &self,
         rule: Option<&str>,
@@ -103,16 +113,18 @@ impl Start {
         topology: Option<&str>,
         at: Option<(i64, i64)>,
         b0: Option<&str>,
+        default_size: Option<(u64, u64)>,
     ) -> PyResult<Self> {
-        let (rule, grid) = match rule.and_then(|rule| rule.split_once(':')) {
-            Some((rule, grid)) => (Some(rule), Some(grid)),
-            None => (rule, None),
+        let (rule, grid) = match rule {
+            Some(text) => Rule::parse_with_grid(text).map_err(to_exception)?,
+            None => (None, None),
         };
+        let size = if grid.is_some() { size } else { size.or(default_size) };
         let mut start = self.start.clone();
-        if let Some(rule) = parse_optional(rule)? {
+        if let Some(rule) = rule {
             start = start.rule(rule);
         }
-        if let Some(universe) = parse_optional(grid)? {
+        if let Some(universe) = grid {
             start = start.universe(universe);
         }
         if let Some(size) = size {

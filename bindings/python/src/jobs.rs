@@ -7,7 +7,7 @@ use lifewarp::{IdentifyOptions, Limit, Rule, Sweep, SweepOptions};
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 
-use crate::arguments::{Engine, Start, parse_optional, to_size};
+use crate::arguments::{Engine, Start, parse_optional, parse_rule, to_size};
 use crate::calls::{SLICE, interruptibly, to_exception};
 
 pub fn warn(py: Python<'_>, texts: Vec<String>) -> PyResult<()> {
@@ -25,7 +25,7 @@ pub fn as_json(report: &impl serde::Serialize) -> PyResult<String> {
 fn parse_rules(text: &str) -> lifewarp::Result<Vec<Rule>> {
     match text.split_once("..").map(|(first, last)| (first.parse::<Rule>(), last.parse())) {
         Some((Ok(first), Ok(last))) => first.up_to(last),
-        _ => Ok(vec![text.parse()?]),
+        _ => Ok(vec![parse_rule(text)?]),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use lifewarp::{SearchNews, SearchOptions, SoupSearch, StartSource};
 use pyo3::prelude::*;
 
-use crate::arguments::{Engine, parse_optional};
+use crate::arguments::{Engine, parse_optional, parse_rule};
 use crate::calls::{SLICE, interruptibly, to_exception, without_gil};
 use crate::jobs::{as_json, warn};
 
@@ -90,7 +90,8 @@ pub fn search(py: Python<'_>, job: SearchArgs, engine: Engine) -> PyResult<Strin
     options.first = job.first;
     options.soups = job.soups;
     options.symmetry = parse_optional(Some(&job.symmetry))?.unwrap_or_default();
-    options.rule = parse_optional(job.rule.as_deref())?.unwrap_or_default();
+    let rule = job.rule.as_deref().map(parse_rule).transpose().map_err(to_exception)?;
+    options.rule = rule.unwrap_or_default();
     options.overrides_rule = job.rule.is_some();
     options.find = job.find;
     options.only = job.only;

@@ -190,3 +190,18 @@ def test_b0_is_relative_for_a_pattern_that_names_it_and_literal_for_an_array() -
     assert lifewarp.Simulation("glider").b0 is None
     rows = lifewarp.sweep(0, size=6, rule="B0/S", generations=1, b0="relative")
     assert rows[0]["population"] == 0
+
+
+def test_a_rule_may_be_a_files_text_or_its_path(tmp_path: Path) -> None:
+    text = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
+    # On Windows the drive puts a colon in the path.
+    path = tmp_path / ("Fade.rule" if sys.platform == "win32" else "C:Fade.rule")
+    path.write_text(text)
+    for rule in [text, str(path), f"{path}:T3,2"]:
+        life = Simulation([[0, 1, 0], [0, 0, 0]], rule=rule, topology="torus")
+        life.step()
+        assert (life.rule, life.to_numpy().tolist()) == ("Fade", [[0, 2, 0], [0, 0, 0]])
+    assert lifewarp.sweep(0, size=6, rule=str(path), generations=1)[0]["population"] == 0
+    assert Simulation([[1]], rule="Life:T5,4", topology="torus").to_numpy().shape == (4, 5)
+    with pytest.raises(ValueError, match="grid"):
+        lifewarp.sweep(0, size=6, rule="B3/S23:T5,4", generations=1)

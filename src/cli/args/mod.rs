@@ -19,5 +19,5 @@ pub(super) use files::{PictureArgs, StyleArgs};
 pub(super) use limits::LimitArgs;
 pub(super) use play::PlayArgs;
 pub(super) use reopening::ReopenedOutput;
-pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by, parse_rule};
+pub(super) use rule::{RuleArgs, RuleFolderArgs, overridden_by};
 pub(super) use start::{SoupParams, StartArgs, parse_offsets, parse_probability, read_pattern};

@@ -43,33 +43,9 @@ impl RuleArgs {
     pub fn spec(&self, pattern: Option<&Path>) -> Result<RuleSpec> {
         let finder = self.folders.finder(pattern)?;
         match &self.rule {
-            Some(text) => parse_rule(text, finder),
+            Some(text) => finder.argument(text),
             None => Ok(RuleSpec::default()),
         }
-    }
-}
-
-/// Parses a rule on the command line: a rule string, a name or a rule file's path, each with an
-/// optional grid after a colon.
-pub(in crate::cli) fn parse_rule(text: &str, finder: Finder<'_>) -> Result<RuleSpec> {
-    let is_rule_file = |path: &str| rules::rule_name(path).is_some();
-    // Split at the last colon, since the path may contain one too.
-    let (path, universe) = match text.rsplit_once(':').filter(|(path, _)| is_rule_file(path)) {
-        Some((path, grid)) => (path, Some(grid.parse()?)),
-        None if is_rule_file(text) => (text, None),
-        None => return finder.spec(text).or_else(|error| as_other_path(text, error)),
-    };
-    Ok(RuleSpec { rule: Some(rules::open(path.as_ref())?), universe })
-}
-
-/// Tries `text` as the path of a rule file whose extension was left off. Returns `error`, from
-/// parsing `text` as a rule, if there is no such file.
-fn as_other_path(text: &str, error: Error) -> Result<RuleSpec> {
-    let paths =
-        ["", ".rule", ".table", ".tree"].map(|ending| PathBuf::from(format!("{text}{ending}")));
-    match paths.iter().find(|path| path.is_file()) {
-        Some(path) => Ok(RuleSpec { rule: Some(rules::open(path)?), universe: None }),
-        None => Err(error),
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use live::LiveTable;
 use text::SearchFormatter;
 
-use super::args::{parse_duration, parse_rule, parse_threads, read_pattern};
+use super::args::{parse_duration, parse_threads, read_pattern};
 use super::ending::Ending;
 use super::output;
 use super::ranks::lead_or_follow;
@@ -20,6 +20,7 @@ use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::engine::{Cluster, EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
+use crate::format::rules::Finder;
 use crate::life::Rule;
 use crate::numbers::parse_count;
 use crate::objects::Symmetry;
@@ -172,7 +173,7 @@ impl Args {
 
     fn options(&self) -> Result<SearchOptions> {
         let spec = match &self.rule {
-            Some(text) => parse_rule(text, Default::default())?,
+            Some(text) => Finder::default().argument(text)?,
             None => Default::default(),
         };
         if spec.universe.is_some_and(|universe| universe != Default::default()) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use lists::{ListItem, flatten, parse_probabilities, parse_seeds, parse_sizes};
 
-use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, parse_rule, read_pattern};
+use super::args::{EngineArgs, LimitArgs, RuleFolderArgs, read_pattern};
 use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
@@ -95,17 +95,16 @@ impl Args {
         for text in &self.rule {
             // Larger than Life has two dots within a rule, and a path may too.
             let rule_in =
-                |text| parse_rule(text, finder).ok().filter(|spec| spec.universe.is_none())?.rule;
+                |text| finder.argument(text).ok().filter(|spec| spec.universe.is_none())?.rule;
             if let Some((first, last)) = text.split_once("..")
                 && let Some((first, last)) = rule_in(first).zip(rule_in(last))
             {
                 rules.extend(first.up_to(last)?);
                 continue;
             }
-            let is_a_list = || {
-                text.contains(',') && text.split(',').all(|part| parse_rule(part, finder).is_ok())
-            };
-            let spec = match parse_rule(text, finder) {
+            let is_a_list =
+                || text.contains(',') && text.split(',').all(|part| finder.argument(part).is_ok());
+            let spec = match finder.argument(text) {
                 Err(_) if is_a_list() => {
                     return Err(Error::input(
                         "rules may hold commas, so they make no list: repeat --rule for each",

@@ -1,6 +1,6 @@
 //! Resolving a rule string or a name to a rule, searching for a rule file if necessary.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::built_in::{BUILT_IN, built_in};
@@ -38,6 +38,22 @@ impl<'a> Finder<'a> {
         let (rule, suffix) = split_suffix(text);
         let rule = if rule.is_empty() && suffix.is_some() { None } else { Some(self.rule(rule)?) };
         Ok(RuleSpec { rule, universe: suffix.map(str::parse).transpose()? })
+    }
+
+    /// Parses a rule that the user gave, which unlike one in a pattern's header may be a file
+    /// anywhere. See [`Rule::parse_with_grid`] for what it accepts.
+    pub fn argument(self, text: &str) -> Result<RuleSpec> {
+        if is_text_of_a_file(text) {
+            return Ok(RuleSpec { rule: Some(text.parse()?), universe: None });
+        }
+        let is_rule_file = |path: &str| folders::rule_name(path).is_some();
+        // Split at the last colon, since the path may contain one too.
+        let (path, universe) = match text.rsplit_once(':').filter(|(path, _)| is_rule_file(path)) {
+            Some((path, grid)) => (path, Some(grid.parse()?)),
+            None if is_rule_file(text) => (text, None),
+            None => return self.spec(text).or_else(|error| as_other_path(text, error)),
+        };
+        Ok(RuleSpec { rule: Some(open(path.as_ref())?), universe })
     }
 
     /// Finds a rule. It tries, in order: the pattern's archive, rule strings and well-known names,
@@ -93,8 +109,23 @@ fn first_among(sources: &[Source<'_>], searched: usize, name: &str) -> Result<Op
     Ok(None)
 }
 
+/// Tries `text` as the path of a rule file whose extension was left off. Returns `error`, from
+/// parsing `text` as a rule, if there is no such file.
+fn as_other_path(text: &str, error: Error) -> Result<RuleSpec> {
+    let paths =
+        ["", ".rule", ".table", ".tree"].map(|ending| PathBuf::from(format!("{text}{ending}")));
+    match paths.iter().find(|path| os::is_file(path)) {
+        Some(path) => Ok(RuleSpec { rule: Some(open(path)?), universe: None }),
+        None => Err(error),
+    }
+}
+
+fn is_text_of_a_file(text: &str) -> bool {
+    text.lines().any(|line| line.trim_start().starts_with("@RULE"))
+}
+
 /// Reads a rule file, whatever its name.
-pub(crate) fn open(path: &Path) -> Result<Rule> {
+fn open(path: &Path) -> Result<Rule> {
     let folders: Vec<_> = folders::own(path.parent()).into_iter().map(Source::folder).collect();
     RuleFile::open(path)?.read(&folders)
 }
@@ -121,13 +152,22 @@ pub(crate) fn is_known_to_golly(rule: Rule) -> bool {
     first_among(&gollys, 0, name).is_ok_and(|found| found == Some(rule))
 }
 
+impl Rule {
+    /// Parses a rule string, a name or a rule file's path, each with an optional grid after a colon,
+    /// as in `B3/S23:T30,20`. The rule is `None` if only the grid is given. `text` may also be the
+    /// whole text of a `.rule` file.
+    pub fn parse_with_grid(text: &str) -> Result<(Option<Self>, Option<Universe>)> {
+        Finder::default().argument(text).map(|spec| (spec.rule, spec.universe))
+    }
+}
+
 impl FromStr for Rule {
     type Err = Error;
 
     /// A name is looked for as a `.rule`, `.table` or `.tree` file: in the folders that
     /// `LIFEWARP_RULES` lists, in an installed Golly's, and in the current folder.
     fn from_str(text: &str) -> Result<Self> {
-        match text.lines().any(|line| line.trim_start().starts_with("@RULE")) {
+        match is_text_of_a_file(text) {
             true => file::read(text, "the rule", 1),
             false => Finder::default().rule(text),
         }

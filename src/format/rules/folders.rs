@@ -67,7 +67,7 @@ fn golly_folders() -> Vec<PathBuf> {
 pub(super) const EXTENSIONS: [&str; 3] = ["rule", "table", "tree"];
 
 /// `file_name` without its extension, if that is a rule file's.
-pub(crate) fn rule_name(file_name: &str) -> Option<&str> {
+pub(super) fn rule_name(file_name: &str) -> Option<&str> {
     let (name, extension) = file_name.rsplit_once('.')?;
     EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(name)
 }

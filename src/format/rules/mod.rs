@@ -21,6 +21,6 @@ mod von_neumann;
 
 pub(crate) use built_in::{BUILT_IN, built_in};
 pub(crate) use file::{MAX_FILE_BYTES, declared_name, has_table, read};
-pub(crate) use finding::{Finder, RuleSpec, definition, is_known_to_golly, open};
-pub(crate) use folders::{add_folder, gollys_patterns, installed, rule_name};
+pub(crate) use finding::{Finder, RuleSpec, definition, is_known_to_golly};
+pub(crate) use folders::{add_folder, gollys_patterns, installed};
 pub(crate) use source::{RuleFile, is_rule_file};

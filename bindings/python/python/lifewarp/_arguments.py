@@ -50,6 +50,7 @@ def start_of(
     at: tuple[int, int] | None,
     b0: str | None,
 ) -> _native.Start:
+    array_size = None
     if isinstance(pattern, os.PathLike):
         start = _native.Start.file(pattern)
     elif isinstance(pattern, str):
@@ -58,9 +59,10 @@ def start_of(
         states = _states_of(pattern)
         height, width = states.shape
         start = _native.Start.rows(states.tobytes(), width)
-        if size is None and topology not in (None, "infinite") and ":" not in (rule or ""):
-            size = (width, height)
-    start = start.placed(rule, None if size is None else size_of(size), topology, at, b0)
+        if topology not in (None, "infinite"):
+            array_size = (width, height)
+    given_size = None if size is None else size_of(size)
+    start = start.placed(rule, given_size, topology, at, b0, array_size)
     warn(start.warnings)
     return start
 

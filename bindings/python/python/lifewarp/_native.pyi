@@ -25,6 +25,7 @@ class Start:
         topology: str | None,
         at: tuple[int, int] | None,
         b0: str | None,
+        default_size: tuple[int, int] | None,
     ) -> Start: ...
 
 class Pattern:

@@ -76,7 +76,8 @@ class Simulation:
         start = start.randomised(synchrony, noise, None)
         life = cls.__new__(cls)
         life._begin(
-            start.placed(rule, size_of(size), topology, None, b0), Engine(engine, adapter, threads)
+            start.placed(rule, size_of(size), topology, None, b0, None),
+            Engine(engine, adapter, threads),
         )
         return life
 
