@@ -252,3 +252,34 @@ fn a_spreadsheets_empty_row_is_dead_cells() {
         assert_eq!((found.cells, found.height, found.warnings), (expected.cells, 3, Vec::new()));
     }
 }
+
+#[test]
+fn a_comment_may_be_indented_with_any_space() {
+    let expected = read(".O.\n! note\nOOO\n");
+    for space in ['\u{c}', '\u{85}', '\u{a0}', '\u{2003}', '\u{3000}'] {
+        for mark in ['!', '#'] {
+            let found = read(&format!(".O.\n{space}{mark} note\nOOO\n"));
+            assert_eq!(found.cells, expected.cells, "{space:?}");
+            assert_eq!(found.comments, expected.comments, "{space:?}");
+        }
+    }
+}
+
+#[test]
+fn a_letter_that_term_prints_for_live_cells_is_not_a_dying_state() {
+    let folder = Folder::new();
+    let printed = |chars: &str| {
+        let job = "--soup 0.4 --seed 1 --size 20 --rule /2/3 -n 2";
+        read(&folder.run(&format!("term {job} --chars {chars}")).ok().out)
+    };
+    let expected = printed("*.");
+    for chars in ["O.", "X."] {
+        let found = printed(chars);
+        assert_eq!(found.cells, expected.cells, "{chars}");
+        assert!(found.warnings.iter().any(|warning| warning.contains("a capital letter")));
+    }
+
+    let states = read("generation = 0:\n*BOX\n");
+    assert_eq!(states.cells, Pattern::from_slice(&[1, 2, 15, 24], 4).unwrap().cells);
+    assert!(states.warnings.is_empty(), "{:?}", states.warnings);
+}

@@ -333,6 +333,79 @@ fn a_search_that_is_refused_leaves_its_files_alone() {
 }
 
 #[test]
+fn patterns_of_which_none_can_run_are_refused() {
+    let folder = Folder::new();
+    let on_a_torus: Pattern = "x = 3, y = 1, rule = B3/S23:T9,9\n3o!\n".parse().unwrap();
+    for (patterns, why) in [(vec![], "it is empty"), (vec![on_a_torus], "names a grid")] {
+        folder.write("haul", "earlier");
+        folder.write("t.csv", "earlier");
+        let mut options = SearchOptions::default();
+        options.source = StartSource::Patterns(patterns.into());
+        (options.haul, options.csv) = (Some(folder.path("haul")), Some(folder.path("t.csv")));
+        let error = SoupSearch::new(&options).unwrap_err().to_string();
+        assert!(error.contains(why), "{error}");
+        assert_eq!([folder.text("haul"), folder.text("t.csv")], ["earlier"; 2]);
+    }
+}
+
+#[test]
+fn a_first_start_past_the_end_is_refused_but_a_finished_search_resumes() {
+    for (source, last, why) in [
+        ("--from list", 1, "the last pattern is number 1"),
+        ("--from bad-end", 1, "that can be run from number 2 on"),
+        ("--cells 5", 93, "the last pattern is number 93"),
+        ("--gliders 2", 70, "only 71 such collisions"),
+    ] {
+        let folder = Folder::new();
+        folder.write("list", "3o!\n2o$2o!\n");
+        folder.write("bad-end", "3o!\n2o$2o!\nwhat is this\n");
+        let job = format!("search {source} -o haul --csv t.csv --json");
+        let files = || [folder.text("haul"), folder.text("t.csv")];
+        let resumable = format!("{job} --first {last} --checkpoint s.json");
+        assert_eq!(folder.run(&resumable).json()["soups"], 1, "{source}");
+        let saved = files();
+        assert_eq!(folder.run(&resumable).json()["soups"], 1, "{source}");
+        folder.run(&format!("{job} --first {}", last + 1)).fails(2, &[why]);
+        folder.run(&format!("{job} --first 1000 --soups 5")).fails(2, &["begin lower"]);
+        assert_eq!(files(), saved, "{source}");
+    }
+}
+
+#[test]
+fn lines_and_rows_can_be_extended_until_a_soup_is_run_without_them() {
+    let folder = Folder::new();
+    let (job, files) = ("search --root a --checkpoint s.json", ["--each lines", "--csv t.csv"]);
+    let both = files.join(" ");
+    folder.run(&format!("{job} --soups 10 {both}")).ok();
+    folder.run(&format!("{job} --soups 10")).ok();
+    folder.run(&format!("{job} --soups 20 {both}")).ok();
+    folder.run("search --root a --soups 20 --each whole --csv whole.csv").ok();
+    assert_eq!(folder.text("lines"), folder.text("whole"));
+    assert_eq!(folder.text("t.csv"), folder.text("whole.csv"));
+
+    folder.run(&format!("{job} --soups 30")).ok();
+    for file in files {
+        folder.run(&format!("{job} --soups 40 {file}")).fails(2, &["would have a gap"]);
+    }
+}
+
+#[test]
+fn each_row_is_taken_once_and_in_order() {
+    let mut options = SearchOptions::default();
+    (options.source, options.keeps_rows) = (StartSource::Cells(6), true);
+    options.engine = EngineKind::Cpu.into();
+    let mut search = SoupSearch::new(&options).unwrap();
+    let mut taken = Vec::new();
+    while search.advance(Duration::from_millis(1)) {
+        taken.extend(search.take_rows());
+    }
+    taken.extend(search.take_rows());
+    let report = search.finish().unwrap();
+    assert_eq!((report.soups, report.rows.len()), (524, 0));
+    assert_eq!(taken, rows(StartSource::Cells(6)));
+}
+
+#[test]
 fn a_line_that_was_cut_off_is_never_joined_to_the_next() {
     let folder = Folder::new();
     let ids = |list: String| {
