@@ -42,6 +42,8 @@ pub(super) struct LongestLives {
     entries: Vec<Entry>,
     /// The tenth longest of the exact lifespans. A soup must outrank it to be a candidate.
     cutoff: Option<MethuselahCandidate>,
+    /// The highest number among the ten soups that set the cutoff.
+    last_ranked_soup: Option<u64>,
     starts: Starts,
     pub meter: LifespanMeter,
 }
@@ -49,7 +51,14 @@ pub(super) struct LongestLives {
 impl LongestLives {
     pub fn new(config: &SearchConfig, options: &Options) -> Result<Self> {
         let meter = LifespanMeter::new(config, options)?;
-        Ok(Self { entries: Vec::new(), cutoff: None, starts: config.starts.clone(), meter })
+        let starts = config.starts.clone();
+        Ok(Self { entries: Vec::new(), cutoff: None, last_ranked_soup: None, starts, meter })
+    }
+
+    /// Whether only soups before `soup` could rule it out. A thread that gets its batches out of
+    /// order must not let later soups do that, since the search may be stopped before they count.
+    pub fn can_judge(&self, soup: u64) -> bool {
+        self.last_ranked_soup.is_none_or(|last| last < soup)
     }
 
     /// Considers a soup, and returns whether it may be one of the longest lived. If the starts come
@@ -107,6 +116,10 @@ impl LongestLives {
     fn insert(&mut self, entry: Entry) {
         let candidate = entry.candidate;
         let index = self.entries.partition_point(|other| rank(&other.candidate) < rank(&candidate));
+        // A batch is run twice if a GPU has failed on it.
+        if self.entries.get(index).is_some_and(|other| other.candidate == candidate) {
+            return;
+        }
         self.entries.insert(index, entry);
         if !candidate.is_exact {
             return;
@@ -117,6 +130,7 @@ impl LongestLives {
             let kept =
                 self.entries.partition_point(|other| rank(&other.candidate) <= rank(&cutoff));
             self.entries.truncate(kept);
+            self.last_ranked_soup = self.exact().map(|it| it.soup).max();
         }
     }
 

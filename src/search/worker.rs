@@ -381,7 +381,8 @@ impl Worker {
             self.haul.unresolved.push(soup);
         }
         if let Some(candidate) = candidate
-            && self.longest_lives.offer(candidate, batch.listed(soup))?
+            && (!self.longest_lives.can_judge(soup)
+                || self.longest_lives.offer(candidate, batch.listed(soup))?)
         {
             self.haul.candidates.push(candidate);
         }

@@ -72,7 +72,8 @@ fn intern<const SHARED: bool>(table: &Interner<u8>, key: u8, cursor: &mut Cursor
 
 /// Every key in the table but the default, sorted.
 fn keys(table: &Interner<u8>) -> Vec<u8> {
-    let mut keys: Vec<u8> = (1..table.len() as u32).filter_map(|i| table.entries().get(i).copied()).collect();
+    let mut keys: Vec<u8> =
+        (1..table.len() as u32).filter_map(|i| table.entries().get(i).copied()).collect();
     keys.sort_unstable();
     keys
 }

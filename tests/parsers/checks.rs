@@ -139,7 +139,7 @@ fn rule_file(bytes: &[u8], folder: &Path) -> bool {
     let transitions = parts.next().unwrap_or_default();
     written(folder, "Tried.colors", parts.next().unwrap_or_default());
     let name = if transitions.starts_with(b"num_") { "Tried.tree" } else { "Tried.table" };
-    written(folder, name, transitions).to_string_lossy().parse::<Rule>().is_ok()
+    Rule::parse_with_grid(&written(folder, name, transitions).to_string_lossy()).is_ok()
 }
 
 fn list(bytes: &[u8], _: &Path) -> bool {
