@@ -2,6 +2,7 @@
 //! something that can be written and read back. `tests/fuzz` includes this file too.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use lifewarp::{
     EngineKind, Format, Limit, Pattern, Rule, Size, Sweep, SweepOptions, fuzzing, merge,
@@ -173,10 +174,11 @@ fn sweep(bytes: &[u8], folder: &Path) -> bool {
     (options.limit, options.average_from) = (Some(Limit::After(60)), Some(30));
     options.sizes = vec![Size::new(20, 20).unwrap()];
     (options.engine, options.csv) = (EngineKind::Cpu.into(), Some(path.clone()));
-    let Ok(sweep) = Sweep::new(&options) else {
+    let Ok(mut sweep) = Sweep::new(&options) else {
         assert_eq!(std::fs::read(path).unwrap(), bytes);
         return false;
     };
+    while sweep.advance(Duration::from_secs(1)) {}
     assert_eq!(sweep.finish().unwrap().runs, 8);
     true
 }

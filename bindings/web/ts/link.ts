@@ -63,11 +63,16 @@ export async function readLink(fragment: string, isOwn = false): Promise<Opening
   };
   const DECIMAL = /^(\d+\.?\d*|\.\d+)(e-?\d+)?$/;
   const WHOLE = /^-?\d{1,19}$/;
-  const number = (key: string) => (fields.has(key) ? Number(get(key, DECIMAL)) : undefined);
+  const number = (key: string) => {
+    if (!fields.has(key)) return undefined;
+    const value = Number(get(key, DECIMAL));
+    if (value > Number.MAX_SAFE_INTEGER) throw invalid(`its ${key} is too large`);
+    return value;
+  };
 
   const sides = get("size", /^\d{1,10}x\d{1,10}$/)?.split("x");
   const size = sides && ([Number(sides[0]), Number(sides[1])] as const);
-  const [text, data, soup] = [get("rle") ?? get("pattern"), get("data"), get("soup", DECIMAL)];
+  const [text, data, soup] = [get("rle") ?? get("pattern"), get("data"), number("soup")];
   let pattern: Opening["pattern"];
   if (text !== undefined) {
     pattern = { text };
@@ -77,12 +82,12 @@ export async function readLink(fragment: string, isOwn = false): Promise<Opening
   } else if (soup !== undefined) {
     if (!isOwn && size && size[0] * size[1] > MAX_SOUP_CELLS)
       throw invalid("its soup is too large");
-    pattern = { soup: Number(soup) };
+    pattern = { soup };
   } else {
     return undefined;
   }
 
-  const [x, y, zoom] = [get("x", WHOLE), get("y", WHOLE), get("zoom", DECIMAL)];
+  const [x, y, zoom] = [get("x", WHOLE), get("y", WHOLE), number("zoom")];
   const span = number("span") || undefined;
   const plays = get("play", /^[01]$/);
   return {
@@ -95,7 +100,7 @@ export async function readLink(fragment: string, isOwn = false): Promise<Opening
     seed: get("seed"),
     maxMemory: isOwn ? undefined : MAX_MEMORY,
     generation: get("gen"),
-    viewpoint: x && y && zoom ? { x, y, zoom: Number(zoom), span } : undefined,
+    viewpoint: x && y && zoom ? { x, y, zoom, span } : undefined,
     theme: get("theme", /^[a-z]+$/),
     speed: get("speed", /^(\d{1,12}|max)$/),
     plays: plays === undefined ? undefined : plays === "1",
