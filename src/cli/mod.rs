@@ -115,7 +115,7 @@ pub fn main() -> ExitCode {
         output::error(error);
     }
     let status = exit_status(&outcome);
-    process::exit_if_a_driver_is_busy(status);
+    process::exit_if_a_driver_is_busy(status, matches!(outcome, Err(Error::Device(_))));
     ExitCode::from(status)
 }
 
