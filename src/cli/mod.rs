@@ -115,7 +115,11 @@ pub fn main() -> ExitCode {
         output::error(error);
     }
     let status = exit_status(&outcome);
-    process::exit_if_a_driver_is_busy(status, matches!(outcome, Err(Error::Device(_))));
+    // A failed GPU's driver may still have threads at work, which a normal exit can crash.
+    if matches!(outcome, Err(Error::Device(_))) {
+        process::exit_at_once(status);
+    }
+    process::exit_if_a_driver_is_busy(status);
     ExitCode::from(status)
 }
 

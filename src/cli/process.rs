@@ -27,14 +27,16 @@ pub(super) fn prepare() {
     }));
 }
 
-/// Ends the process now if another thread may be inside a GPU's driver. A normal exit would have to
-/// wait for one of our threads, perhaps through a second of compiling that nobody needs any more.
-/// After a GPU has failed, the driver's own threads cannot be waited for, and a normal exit can
-/// crash them.
-pub(super) fn exit_if_a_driver_is_busy(status: u8, has_gpu_failed: bool) {
-    if !has_gpu_failed && !crate::gpu::is_busy_in_background() {
-        return;
+/// Ends the process now if another thread is inside a GPU's driver. A normal exit would have to wait
+/// for that thread, perhaps through a second of compiling that nobody needs any more.
+pub(super) fn exit_if_a_driver_is_busy(status: u8) {
+    if crate::gpu::is_busy_in_background() {
+        exit_at_once(status);
     }
+}
+
+/// Ends the process without running the exit handlers of the libraries that it has loaded.
+pub(super) fn exit_at_once(status: u8) {
     let _ = std::io::stdout().flush();
     // SAFETY: the call takes no pointer, and does not return.
     #[cfg(unix)]

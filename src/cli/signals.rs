@@ -27,7 +27,7 @@ pub(super) fn cancel_on_signals(canceller: Canceller, second: SecondCtrlC) {
         let is_second = is_ctrl_c
             && first_ctrl_c.get_or_insert_with(Instant::now).elapsed() > DUPLICATE_INTERVAL;
         if is_second && second == SecondCtrlC::Exits {
-            super::process::exit_if_a_driver_is_busy(130, false);
+            super::process::exit_if_a_driver_is_busy(130);
             std::process::exit(130);
         }
         canceller.cancel();

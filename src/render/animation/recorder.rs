@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::format::{AnimationFormat, numbered};
 use super::gif_writer::GifWriter;
-use super::lzw;
 use super::video::Ffmpeg;
+use super::{AnimationWriter, lzw};
 use crate::error::{Error, Result};
 use crate::platform::clock::Instant;
 use crate::platform::files::{Written, check_writable, write_atomically, write_series_atomically};
@@ -114,8 +114,7 @@ impl Recorder {
 /// Writes numbered PNGs. An older recording of the same name stays until the new one is complete,
 /// and is then replaced whole, even if it was longer.
 fn write_frames(shots: &Receiver<Screenshot>, size: [u32; 2], pattern: &Path) -> Result<()> {
-    let frame = |number: u64| numbered(pattern, number).unwrap_or_default();
-    if !frame(0).is_file() {
+    if !AnimationWriter::exists(pattern) {
         return write_pictures(shots, size, pattern).map(drop);
     }
     let mut count = 0;
@@ -126,6 +125,7 @@ fn write_frames(shots: &Receiver<Screenshot>, size: [u32; 2], pattern: &Path) ->
     if count == 0 {
         return Ok(());
     }
+    let frame = |number: u64| numbered(pattern, number).unwrap_or_default();
     for older in (count..).map(frame).take_while(|path| path.is_file()) {
         std::fs::remove_file(&older).map_err(Error::writing(&older))?;
     }

@@ -97,11 +97,11 @@ pub(super) struct ColouredMap {
 
 /// The tones for a map with colours. They are slow to choose, and the same for every such map.
 #[derive(Default)]
-pub(super) struct MixtureCache {
+pub(super) struct ColourTableCache {
     last: Option<((Style, Rule), [Rgb; 256])>,
 }
 
-impl MixtureCache {
+impl ColourTableCache {
     pub fn colours(&mut self, style: Style, level: u32, rule: Rule) -> [Rgb; 256] {
         self.last.take_if(|(key, _)| *key != (style, rule));
         self.last.get_or_insert_with(|| ((style, rule), style.colours(level, rule, 0.0))).1
@@ -117,7 +117,7 @@ pub(super) struct ColourPass {
     spares: Vec<wgpu::TextureView>,
     /// The size of the textures in blocks. It only grows.
     capacity: [u32; 2],
-    mixtures: MixtureCache,
+    mixtures: ColourTableCache,
 }
 
 impl ColourPass {

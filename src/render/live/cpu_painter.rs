@@ -3,7 +3,7 @@
 //! It does the work of `ColourPass`. The result is an image with about a pixel for each block, which
 //! the front end enlarges to its canvas.
 
-use super::colour_pass::{ColourParams, MixtureCache};
+use super::colour_pass::{ColourParams, ColourTableCache};
 use crate::life::{Blocks, DensityMap, Point, Rule};
 use crate::render::glow::Glow;
 use crate::render::palette::{Rgb, faintest, tone};
@@ -50,7 +50,7 @@ impl Image {
 pub(crate) struct CpuPainter {
     /// The history of the last map's blocks, and the style that it was kept for.
     history: Option<(ActivityBuffer, Style)>,
-    mixtures: MixtureCache,
+    mixtures: ColourTableCache,
 }
 
 impl CpuPainter {
