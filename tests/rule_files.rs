@@ -345,24 +345,14 @@ fn no_damage_to_a_file_with_a_rule_makes_a_reader_panic() {
         b"x=1,y=1,rule=R1,C3,M1,S2..3,B3..3,NW1a3421305,012:T9,0\nAB!".into(),
     ];
     let symbols = prop_oneof![4 => prop::sample::select(&b"0123456789,{}=:@#$.\n -aAjX"[..]), 1 => any::<u8>()];
+    let insertions = (0..2usize, symbols).prop_map(|(count, symbol)| vec![symbol; count]);
     for sample in samples {
-        for_all(
-            1500,
-            prop::collection::vec((0..sample.len(), 0..3usize, 0..2usize, symbols.clone()), 1..4),
-            |changes| {
-                let mut bytes = sample.clone();
-                for (at, removed, added, symbol) in changes {
-                    bytes.splice(
-                        at.min(bytes.len())..(at + removed).min(bytes.len()),
-                        vec![symbol; added],
-                    );
-                }
-                if let Ok(pattern) = Pattern::read(&bytes[..]) {
-                    let text = pattern.to_text(lifewarp::Format::Rle).unwrap();
-                    assert_eq!(text.parse::<Pattern>().unwrap().cells, pattern.cells);
-                }
-            },
-        );
+        for_all(1500, strategies::damaged(sample, insertions.clone()), |bytes| {
+            if let Ok(pattern) = Pattern::read(&bytes[..]) {
+                let text = pattern.to_text(lifewarp::Format::Rle).unwrap();
+                assert_eq!(text.parse::<Pattern>().unwrap().cells, pattern.cells);
+            }
+        });
     }
 }
 

@@ -65,4 +65,5 @@ mod tuning;
 mod videos;
 #[cfg(feature = "window")]
 mod window;
+#[cfg(feature = "window")]
 mod window_looks;

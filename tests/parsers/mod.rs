@@ -5,7 +5,7 @@ mod checks;
 
 use proptest::prelude::*;
 
-use crate::support::strategies::for_all;
+use crate::support::strategies::{damaged, for_all};
 use crate::support::{Folder, in_project};
 
 #[test]
@@ -26,17 +26,12 @@ fn every_parser_accepts_its_samples_and_survives_damage_to_them() {
         b"e308",
         b"18446744073709551615",
     ]);
+    let insertions = insertions.prop_map(|bytes: &[u8]| bytes.to_vec());
     for parser in &checks::PARSERS {
         let check = |bytes: &[u8]| (parser.check)(bytes, &folder.path(""));
         for sample in parser.samples(&in_project("tests")) {
             assert!(check(&sample), "{}: {}", parser.name, String::from_utf8_lossy(&sample));
-            let edit = (0..sample.len(), 0..3usize, insertions.clone());
-            for_all(150, prop::collection::vec(edit, 1..4), |edits| {
-                let mut bytes = sample.clone();
-                for (at, removed, inserted) in edits {
-                    let range = at.min(bytes.len())..(at + removed).min(bytes.len());
-                    bytes.splice(range, inserted.iter().copied());
-                }
+            for_all(150, damaged(sample, insertions.clone()), |bytes| {
                 check(&bytes);
             });
         }

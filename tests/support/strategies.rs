@@ -29,6 +29,22 @@ pub fn crossings() -> u32 {
     std::env::var("LIFEWARP_CROSSINGS").map_or(30, |cases| cases.parse().unwrap())
 }
 
+/// Copies of `sample` with one to three edits. Each replaces up to two bytes by one of `insertions`.
+pub fn damaged(
+    sample: Vec<u8>,
+    insertions: impl Strategy<Value = Vec<u8>>,
+) -> impl Strategy<Value = Vec<u8>> {
+    let edit = (0..sample.len(), 0..3usize, insertions);
+    prop::collection::vec(edit, 1..4).prop_map(move |edits| {
+        let mut bytes = sample.clone();
+        for (at, removed, inserted) in edits {
+            let range = at.min(bytes.len())..(at + removed).min(bytes.len());
+            bytes.splice(range, inserted);
+        }
+        bytes
+    })
+}
+
 /// The signals that end a job: from a kill, a user, a closed terminal and a batch system.
 pub fn signals() -> impl Strategy<Value = &'static str> {
     prop::sample::select(vec!["KILL", "KILL", "INT", "TERM", "HUP", "USR1"])
