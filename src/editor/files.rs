@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::dialog::{Dialog, DialogOutcome, FileForm, Purpose, SaveForm, SaveTarget, Saving};
 use super::document::Version;
 use super::loading::{Loaded, Origin, Replacement};
-use super::script::ViewerScriptRunner;
+use super::script::LifeViewerScriptRunner;
 use super::workspace::{BboxAction, Request, Workspace};
 use crate::error::{Error, Result, printable};
 use crate::export::OutputKind;
@@ -105,7 +105,7 @@ impl Workspace {
         self.requests.push(Request::CloseDialog);
         self.end_demonstration();
         self.script_runner.end(&mut self.document, &mut self.canvas);
-        self.script_runner = ViewerScriptRunner::new(&self.document);
+        self.script_runner = LifeViewerScriptRunner::new(&self.document);
         self.recovery.forget();
         if is_recovered {
             self.document.mark_unsaved();

@@ -17,7 +17,7 @@ use super::outputs::Outputs;
 use super::probabilities::PendingProbability;
 use super::recovery::Recovery;
 use super::rule_form::RulePreview;
-use super::script::ViewerScriptRunner;
+use super::script::LifeViewerScriptRunner;
 use super::settings::WindowSettings;
 use crate::error::{Error, Result, printable};
 use crate::generation::Generation;
@@ -119,7 +119,7 @@ pub(crate) struct Workspace {
     /// Whether fitting and following take in the spaceships that have escaped.
     pub(super) fits_all: bool,
     pub(super) cropped_fit: Option<CroppedFit>,
-    pub script_runner: ViewerScriptRunner,
+    pub script_runner: LifeViewerScriptRunner,
     /// The generation on the screen, which may lag behind the document's.
     pub shown: Stats,
     pub has_been_counted: bool,
@@ -156,7 +156,7 @@ impl Workspace {
                 population: BigUint::ZERO,
                 bbox: None,
             },
-            script_runner: ViewerScriptRunner::new(&document),
+            script_runner: LifeViewerScriptRunner::new(&document),
             fits_all: false,
             cropped_fit: None,
             shows_probabilities: document.rule().is_random(),

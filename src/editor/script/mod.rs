@@ -3,7 +3,7 @@
 //! - `parser` reads the commands into a `Script`: waypoints, colours, labels and so on.
 //! - A `Playback` follows the waypoints. For each generation it gives a `Cue`, which says where
 //!   the camera should be, how fast to play, and whether to stop or loop.
-//! - The [`ViewerScriptRunner`] applies the cues to the document and the camera, and yields to the user.
+//! - The [`LifeViewerScriptRunner`] applies the cues to the document and the camera, and yields to the user.
 //! - [`ScriptStatus`] has the labels and the other text, for the front end to draw.
 //!
 //! A script never changes the cells or the user's stored settings.
@@ -14,7 +14,7 @@ mod playback;
 mod runner;
 mod status;
 
-pub(crate) use runner::ViewerScriptRunner;
+pub(crate) use runner::LifeViewerScriptRunner;
 pub(crate) use status::ScriptStatus;
 
 /// Plays the script in `comments` with no document. Returns the camera's x, y and zoom at each cue.

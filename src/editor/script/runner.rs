@@ -29,7 +29,7 @@ const MAX_GAP: Duration = Duration::from_millis(250);
 
 /// The default is that of a pattern with no script, and does nothing.
 #[derive(Default)]
-pub(crate) struct ViewerScriptRunner {
+pub(crate) struct LifeViewerScriptRunner {
     script: Option<Arc<Script>>,
     warning: Option<String>,
     /// The parts of the script's look that the user has not replaced.
@@ -63,7 +63,7 @@ struct Progress {
     camera_moves: u64,
 }
 
-impl ViewerScriptRunner {
+impl LifeViewerScriptRunner {
     /// Reads the script of a document that has just been opened.
     pub fn new(document: &Document) -> Self {
         let comments = &document.player.run.simulation.start().notes.comments;
