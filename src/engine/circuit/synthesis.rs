@@ -21,7 +21,7 @@ type TruthTable = [u64; 8];
 /// The signals that the search starts with: the nine cells, and the two bits of each column's sum.
 /// Neighbouring cells share those sums, so they count as free.
 const FREE_SIGNALS: usize = 15;
-/// With `MAX_TRIES`, this limits the second stage to about 20 ms.
+/// With `MAX_TRIES`, this limits the second stage to about 15 ms.
 const TRIES_PER_GATE: usize = 80;
 const MAX_TRIES: usize = 3000;
 /// How many of the latest gates the first stage considers reusing.
@@ -81,6 +81,48 @@ impl Target {
         let [on, off] = [self.on, self.off]
             .map(|cases| cases.iter().map(|word| word.count_ones()).sum::<u32>() as f32);
         (on * off).sqrt()
+    }
+}
+
+/// The truth tables of up to 64 signals, transposed so that all are tested at once. Entry
+/// `[block % 64][block / 64]` has a bit for each signal that is on for that block.
+struct Candidates([TruthTable; 64]);
+
+impl Candidates {
+    fn new(tables: &[TruthTable], signals: &[usize]) -> Self {
+        let mut rows = [[0; 8]; 64];
+        for (place, &signal) in signals.iter().enumerate() {
+            rows[place] = tables[signal];
+        }
+        // Each stage exchanges the two off-diagonal quarters of every square of twice this side.
+        for side in [32, 16, 8, 4, 2, 1] {
+            let low_halves = u64::MAX / ((1 << side) + 1);
+            for square in rows.chunks_exact_mut(2 * side) {
+                let (upper, lower) = square.split_at_mut(side);
+                for (upper, lower) in
+                    upper.as_flattened_mut().iter_mut().zip(lower.as_flattened_mut())
+                {
+                    let differences = (*upper >> side ^ *lower) & low_halves;
+                    (*upper, *lower) = (*upper ^ differences << side, *lower ^ differences);
+                }
+            }
+        }
+        Self(rows)
+    }
+
+    /// A bit for each signal that meets `target` on a sample of its blocks, or whose inverse does.
+    #[inline]
+    fn that_may_meet(&self, target: &Target) -> u64 {
+        let (mut same, mut inverse) = (u64::MAX, u64::MAX);
+        for word in 0..8 {
+            for (blocks, flip) in [(target.on[word], 0), (target.off[word], u64::MAX)] {
+                let right = self.0[blocks.trailing_zeros() as usize % 64][word] ^ flip;
+                let unless_tested = u64::from(blocks == 0).wrapping_neg();
+                same &= right | unless_tested;
+                inverse &= !right | unless_tested;
+            }
+        }
+        same | inverse
     }
 }
 
@@ -166,17 +208,28 @@ impl Network {
 
     /// Looks for one gate that meets `target`, whose inputs are the signal `a` and two of `others`.
     fn gate_for(&self, target: &Target, a: usize, others: &[usize]) -> Option<Node> {
+        let candidates = Candidates::new(&self.tables, others);
         let halves = [false, true].map(|is_on| target.restricted(&self.tables[a], is_on));
         for (place, &b) in others.iter().enumerate() {
-            let quarters = [0, 1, 2, 3]
-                .map(|case| halves[case / 2].restricted(&self.tables[b], case % 2 == 1));
-            let constants = [0, 1, 2, 3]
-                .map(|case| quarters[case].constant().map(|is_on| 0b11 * Gate::from(is_on)));
-            for &c in &others[place..] {
-                // For each value of `a` and `b`, the output must be a constant, `c` or its inverse.
+            // For each value of `a` and `b`, the output must be a constant, `c` or its inverse.
+            let quarter = |case: usize| halves[case / 2].restricted(&self.tables[b], case % 2 == 1);
+            let mut constants = [None; 4];
+            let mut places_of_c = u64::MAX >> (64 - others.len()) >> place << place;
+            for (case, constant) in constants.iter_mut().enumerate() {
+                let quarter = quarter(case);
+                *constant = quarter.constant().map(|is_on| 0b11 * Gate::from(is_on));
+                if constant.is_none() {
+                    places_of_c &= candidates.that_may_meet(&quarter);
+                }
+                if places_of_c == 0 {
+                    break;
+                }
+            }
+            while places_of_c != 0 {
+                let c = others[places_of_c.trailing_zeros() as usize];
+                places_of_c &= places_of_c - 1;
                 let part = |case: usize| {
-                    let of_c =
-                        constants[case].or_else(|| quarters[case].met_by(&self.tables[c]))?;
+                    let of_c = constants[case].or_else(|| quarter(case).met_by(&self.tables[c]))?;
                     Some(of_c << (2 * case))
                 };
                 if let Some(gate) = (0..4).map(part).sum() {
@@ -279,4 +332,19 @@ impl Network {
         let inputs = old[index].inputs.map(|input| self.copy(old, input, numbers));
         *numbers[index].insert(self.add(old[index].gate, inputs))
     }
+}
+
+#[test]
+fn the_sample_keeps_the_signals_that_meet_a_target_and_drops_the_others() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut tables: Vec<TruthTable> = (0..64).map(|_| each_word(|_| random.u64(..))).collect();
+    tables[63] = tables[5].map(|word| !word);
+    let candidates = Candidates::new(&tables, &Vec::from_iter(0..64));
+    let mut matters = each_word(|_| random.u64(..));
+    matters[3] = 0;
+    let target = Target {
+        on: each_word(|word| matters[word] & tables[5][word]),
+        off: each_word(|word| matters[word] & !tables[5][word]),
+    };
+    assert_eq!(candidates.that_may_meet(&target), 1 << 5 | 1 << 63);
 }
