@@ -139,7 +139,7 @@ impl Builder<'_> {
     }
 
     fn on_cpu(&self, wanted: EngineKind) -> Result<EngineHandle> {
-        let Workload { universe, rule, .. } = self.work;
+        let Workload { universe, rule, active_cells } = self.work;
         let rule_pair = AlternatingRule::new(rule, universe);
         let (kind, budget) =
             (engine_for(wanted, &self.work)?, self.share_of_host(memory::budget()));
@@ -153,12 +153,13 @@ impl Builder<'_> {
             self.check_fit(kind, budget, reference::footprint)?;
             reference::new(universe, rule_pair, budget)?
         } else {
-            let footprint = |size| cpu::shape(Some(size), rule, &self.tuning).footprint_of(size);
+            let tuning = cpu::tuned_for(universe.size(), rule, active_cells, &self.tuning);
+            let footprint = |size| cpu::shape(Some(size), rule, &tuning).footprint_of(size);
             self.check_fit(kind, budget, footprint)?;
             self.with_ghost_cells(cpu::new(
                 self.plain_universe(),
                 rule_pair,
-                &self.tuning,
+                &tuning,
                 threads,
                 budget,
             ))

@@ -18,6 +18,8 @@ pub(super) const MAX_SHEET_ROWS: u32 = 28;
 pub(crate) struct Tuning {
     /// The CPU's vector instructions.
     pub instructions: Option<InstructionSet>,
+    /// Whether the CPU computes Larger than Life by running sums, where it could also use a circuit.
+    pub running_sums: Option<bool>,
     pub tile_rows: Option<u32>,
     /// The generations that one pass over the tiles advances.
     pub generations: Option<u32>,
@@ -120,6 +122,8 @@ impl Tuning {
                 self.instructions =
                     Some(InstructionSet::available().find(|set| set.name() == value)?)
             }
+            ("sums", "always") => self.running_sums = Some(true),
+            ("sums", "never") => self.running_sums = Some(false),
             ("tile-rows", _) => self.tile_rows = Some(power_of_two(64, 2048)?),
             ("generations", _) => self.generations = Some(number(1, 32)?),
             ("strips", _) => self.method = Some(Method::Walk { strips: number(1, 1 << 20)? }),

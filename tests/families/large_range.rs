@@ -37,7 +37,11 @@ fn every_shape_is_right_across_tiles_round_a_torus_and_at_walls() {
             let (width, height) = (width.max(least), height.max(least));
             let universe = format!("{letter}{width},{height}").parse().unwrap();
             let start = noise(rule, width, height, 1).universe(universe);
-            check(&start, &[(Cpu, ""), (Cpu, "isa=baseline")], &[2]);
+            check(
+                &start,
+                &[(Cpu, "sums=always"), (Cpu, "sums=always,isa=baseline"), (Cpu, "sums=never")],
+                &[2],
+            );
         }
     }
 }
@@ -65,7 +69,7 @@ fn no_birth_beside_a_full_box_is_missed() {
         let full = Pattern::from_slice(&vec![1; (width * height) as usize], width as usize);
         let corner = Point::new(TILE_CORNER + x, TILE_CORNER + y);
         let start = Start::pattern(full.unwrap()).rule(rule.parse().unwrap()).at(corner);
-        check(&start, &[(Cpu, "")], &[1, 2]);
+        check(&start, &[(Cpu, "sums=always")], &[1, 2]);
     });
 }
 
@@ -76,7 +80,7 @@ fn boscos_soup() -> Start {
 
 #[test]
 fn a_long_run_with_edits_is_right() {
-    let mut pair = [Cpu, Reference].map(|engine| simulation(&boscos_soup(), engine, ""));
+    let mut pair = [Cpu, Reference].map(|engine| simulation(&boscos_soup(), engine, "sums=always"));
     for (generations, x) in [(90, 500), (1, 30), (70, 380), (64, 0)] {
         for life in &mut pair {
             life.step(generations).unwrap();
@@ -94,7 +98,8 @@ fn a_long_run_with_edits_is_right() {
 fn every_generation_is_counted() {
     let folder = Folder::new();
     let [found, expected] = ["cpu", "reference"].map(|engine| {
-        let soup = "--soup 0.5 --size 40x700 --rule R6,C3,M1,S80..169,B86..169,NM";
+        let soup =
+            "--soup 0.5 --size 40x700 --rule R6,C3,M1,S80..169,B86..169,NM --tuning sums=always";
         folder.run(&format!("run {soup} -n 120 --engine {engine} --stats {engine}.csv")).ok();
         folder.text(&format!("{engine}.csv"))
     });

@@ -98,9 +98,11 @@ fn add_interpreted(benchmark: &mut Benchmark, life: Workload, options: &Options)
     Ok(())
 }
 
-/// Adds the shapes whose time should hardly grow with the range, each against its shortest range.
+/// Adds the shapes whose time should hardly grow with the range, each against its shortest range. All
+/// use running sums, though at that range a circuit would often be faster.
 fn add_ranges(benchmark: &mut Benchmark, soup: Workload, options: &Options) -> Result<()> {
     const RANGES: [u32; 4] = [10, 30, 100, 500];
+    let options = Options { tuning: format!("{},sums=always", options.tuning), ..options.clone() };
     for (shape, letter) in [("square", 'M'), ("diamond", 'N'), ("cross", '+')] {
         let name = |range: u32| format!("{shape} of range {range}");
         for range in RANGES {

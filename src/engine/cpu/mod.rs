@@ -57,17 +57,35 @@ const NARROW: usize = 4;
 
 /// The engine runs every rule that has a circuit, and any Larger than Life that is not random.
 pub(super) fn can_run(rule: Rule) -> bool {
-    matches!(rule.family(), Family::LargerThanLife(_)) && !rule.is_random() || has_netlist(rule)
+    has_running_sums(rule) || has_netlist(rule)
 }
 
-fn uses_running_sums(size: Option<Size>, rule: Rule) -> bool {
+fn has_running_sums(rule: Rule) -> bool {
+    matches!(rule.family(), Family::LargerThanLife(_)) && !rule.is_random()
+}
+
+/// Returns `tuning` with the choice between a circuit and running sums made, if it was open. About
+/// `active_cells` are in motion, on a grid of this `size` or else on an infinite one.
+pub(super) fn tuned_for(
+    size: Option<Size>,
+    rule: Rule,
+    active_cells: u64,
+    tuning: &Tuning,
+) -> Tuning {
+    let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
+    let is_faster =
+        || os::HAS_EXTRAS && large_range::is_faster(size, rule, active_cells, instructions);
+    Tuning { running_sums: Some(tuning.running_sums.unwrap_or_else(is_faster)), ..tuning.clone() }
+}
+
+fn uses_running_sums(rule: Rule, tuning: &Tuning) -> bool {
     os::leave_out_of_small_wasm!(false);
-    !rule.is_random() && large_range::is_faster(size, rule) || !has_netlist(rule)
+    has_running_sums(rule) && tuning.running_sums == Some(true) || !has_netlist(rule)
 }
 
 /// The shape of the tiles for a grid of this size, or for an infinite one if `size` is `None`.
 pub(super) fn shape(size: Option<Size>, rule: Rule, tuning: &Tuning) -> Shape {
-    if uses_running_sums(size, rule) {
+    if uses_running_sums(rule, tuning) {
         return large_range::shape(size, rule);
     }
     let (bit_planes, range) = (rule.bit_planes(), rule.range());
@@ -105,7 +123,7 @@ pub(super) fn new(
 ) -> Box<dyn Engine> {
     let shape = shape(universe.size(), rule_pair.first(), tuning);
     let instructions = tuning.instructions.unwrap_or_else(InstructionSet::best);
-    if uses_running_sums(universe.size(), rule_pair.first()) {
+    if uses_running_sums(rule_pair.first(), tuning) {
         let store =
             large_range::LargeRangeStore::new(shape, rule_pair, instructions, threads, budget);
         return Box::new(Tiled::new(store, universe, rule_pair, tuning.sleepless));

@@ -18,10 +18,12 @@ use kernel::{Kernel, Scratch};
 use taps::Method;
 use tile::TileBuffer;
 
+#[cfg(target_arch = "x86_64")]
+use super::vector::Extension;
 use super::vector::InstructionSet;
 use super::workers::Workers;
-use crate::engine::Density;
 use crate::engine::tiles::{PassOutput, Passes, Piece, Shape, Slot, Store, Task, to_cells};
+use crate::engine::{Density, circuit};
 use crate::error::{Error, Result};
 use crate::gpu::Pending;
 use crate::life::rule::{AlternatingRule, Family};
@@ -34,19 +36,37 @@ const WORK_OF_A_LIFE_ROW: u64 = 400;
 /// Whether running sums are likely to be faster than the rule's circuit, if it has one. `size` is
 /// `None` on an infinite grid.
 ///
-/// A circuit grows with the range, and always computes a tile's whole width. Up to range 8 it is
-/// still the faster for a dense soup, which is what a large finite grid usually holds.
-pub(super) fn is_faster(size: Option<Size>, rule: Rule) -> bool {
-    /// Enough for a hexagon. Where there are more taps, a circuit's adders do better.
-    const MAX_COST: u64 = 40;
+/// The time of a circuit grows with the range, and depends greatly on the processor's instructions.
+/// That of running sums does neither. They also skip the empty space beside a small pattern, whereas a
+/// circuit always computes a tile's whole width. On a finite grid, a small pattern often grows to fill it.
+pub(super) fn is_faster(
+    size: Option<Size>,
+    rule: Rule,
+    active_cells: u64,
+    instructions: InstructionSet,
+) -> bool {
+    const SMALL_PATTERN_CELLS: u64 = 1 << 16;
+    const MIN_RANGE_FOR_A_SMALL_PATTERN: u32 = 5;
+    /// Enough for a hexagon. Where there are more taps, skipping empty space does not make up for them.
+    const MAX_COST_FOR_A_SMALL_PATTERN: u64 = 40;
     let Family::LargerThanLife(larger) = rule.family() else { return false };
-    let is_large_grid = size.is_some_and(|size| size.area() >= 1 << 20);
-    match rule.range() {
-        ..=4 => false,
-        5..=8 if is_large_grid => false,
-        5..=16 => Method::new(&larger.neighbourhood).cost() <= MAX_COST,
-        _ => true,
+    let cost = Method::new(&larger.neighbourhood).cost();
+    if size.is_none()
+        && active_cells < SMALL_PATTERN_CELLS
+        && rule.range() >= MIN_RANGE_FOR_A_SMALL_PATTERN
+        && cost <= MAX_COST_FOR_A_SMALL_PATTERN
+    {
+        return true;
     }
+    // What a circuit of Life's size takes in the units of `cost`, as measured on dense soups.
+    let cost_of_life = match instructions.0 {
+        #[cfg(target_arch = "x86_64")]
+        Extension::Avx512 => 1,
+        #[cfg(target_arch = "x86_64")]
+        Extension::Avx2 => 2,
+        _ => 4,
+    };
+    cost < cost_of_life * circuit::cost_relative_to_life(rule.into())
 }
 
 /// Tiles grow with the range, because each must also sum a border of that width around it.
@@ -299,5 +319,22 @@ impl Store for LargeRangeStore {
     fn density(&mut self, pieces: &[Piece], density: &mut Density) -> Result<Pending<()>> {
         pieces.iter().for_each(|piece| density.on_host().add_cells(&self.cells(piece)));
         Ok(Pending::ready(()))
+    }
+}
+
+#[test]
+fn the_choice_of_running_sums_follows_the_instructions_and_the_pattern() {
+    for instructions in InstructionSet::available() {
+        let uses_sums = |range: u32, size, active_cells| {
+            let rule = format!("R{range},C0,S34-58,B34-45,NM").parse().unwrap();
+            is_faster(size, rule, active_cells, instructions)
+        };
+        let is_interpreted = !instructions.name().starts_with("avx");
+        let square = |side| Size::new(side, side).ok();
+        for (size, cells) in [(square(200), 100), (square(4096), 1 << 24), (None, 1 << 24)] {
+            assert_eq!(uses_sums(5, size, cells), is_interpreted, "{size:?}");
+            assert!(uses_sums(17, size, cells), "{size:?}");
+        }
+        assert!(uses_sums(5, None, 100));
     }
 }
