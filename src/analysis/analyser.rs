@@ -19,6 +19,8 @@ use crate::simulation::{Outcome, ResolvedStart, SLICE, Simulation, Until, genera
 
 /// The generations that a slow spaceship takes for each cell.
 const SLOW_SHIP: u64 = 16;
+/// The proof lists every cell, which for more than these can take far longer than the run on HashLife.
+const MAX_CELLS_WITHOUT_A_HINT: u64 = 1 << 20;
 
 /// When to give up.
 #[derive(Clone)]
@@ -175,12 +177,13 @@ impl<'a> Analyser<'a> {
             return Ok(Some(Classification::Dies { lifespan: self.generation() - age + alive }));
         }
         let steady = PopulationPeriod::at_end_of(populations);
+        let is_small = populations.last() <= Some(&MAX_CELLS_WITHOUT_A_HINT);
         let effort = match steady {
             Some(steady) => Effort::after_a_steady_population(steady.period, age - steady.since),
             None => match self.growth()? {
                 Some(growth) => return Ok(Some(Classification::Grows(growth))),
                 // Oscillators of many periods can together have one that is too long to show.
-                None if thorough && age >= self.next_attempt => {
+                None if thorough && is_small && age >= self.next_attempt => {
                     self.next_attempt = 2 * age;
                     Effort::without_a_hint(age)
                 }
