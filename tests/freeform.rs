@@ -153,6 +153,7 @@ fn what_had_to_be_guessed_gets_a_warning_with_its_line() {
         ("| |X| |\n|-|:-:|---|\n| | |X|\n|X|X|X|\n", "bo$2bo$3o!", 2, "as a comment"),
         ("0,1\n1,0\n1,1\n", "bo$o$2o!", 1, "put x,y above"),
         ("0,1\n2,1\n0,1\n", "obo!", 1, "the same cell"),
+        ("3 2\n1 0\n0 1\n1 1\n", "bo$2o$3bo!", 1, "the size of a matrix"),
         ("Look:\n```\n.O.\n..O\nOOO\n```\n", "bo$2bo$3o!", 1, "outside"),
         ("[code]3o![/code]\n[code]2o$2o![/code]", "3o!", 2, "outside"),
         ("bo$2bo!$3o!", "bo$2bo!", 1, "more cells follow"),
@@ -279,7 +280,18 @@ fn a_letter_that_term_prints_for_live_cells_is_not_a_dying_state() {
         assert!(found.warnings.iter().any(|warning| warning.contains("a capital letter")));
     }
 
-    let states = read("generation = 0:\n*BOX\n");
-    assert_eq!(states.cells, Pattern::from_slice(&[1, 2, 15, 24], 4).unwrap().cells);
+    let states = read("generation = 0:\n*BOX.\n");
+    assert_eq!(states.cells, Pattern::from_slice(&[1, 2, 15, 24, 0], 5).unwrap().cells);
     assert!(states.warnings.is_empty(), "{:?}", states.warnings);
+}
+
+#[test]
+fn a_letter_that_term_may_have_printed_for_dead_cells_gets_a_warning() {
+    for (rows, is_doubtful) in
+        [("B*B\nBB*", true), ("X*X\nXB*", true), (".*.\n.B*", false), ("* *\n B*", false)]
+    {
+        let warnings = read(&format!("generation = 0:\n{rows}\n")).warnings;
+        let is_warned = warnings.iter().any(|warning| warning.contains("no cell was read as dead"));
+        assert_eq!(is_warned, is_doubtful, "{rows}: {warnings:?}");
+    }
 }

@@ -42,6 +42,8 @@ fn percentages_typed_rle_and_apgcodes_with_a_rule_are_taken() {
         ("bo$2bo$3o!", "glider"),
         ("bo$2bo$3o", "glider"),
         (".O./..O/OOO", "glider"),
+        (".o./..o/ooo", "glider"),
+        ("010/001/111", "glider"),
         (".X.\n..X\nXXX", "glider"),
         ("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!", "glider"),
         ("x = 3, y = 3, rule = B3/S23\\nbo$2bo$3o!", "glider"),

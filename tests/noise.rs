@@ -232,8 +232,6 @@ fn flags_override_a_file_one_setting_at_a_time() {
     let job = "glider --size 20 --noise 0.01 --checkpoint job.lwc -n 5";
     folder.report(job);
     folder.run(&format!("run {job} --seed 1")).fails(2, &["another job", "seed=0", "seed=1"]);
-    let plaintext = folder.run("run a.rle -n 1 -o a.cells").ok();
-    assert!(plaintext.err.contains("cannot hold the synchrony 0.9, noise 0.01"));
     folder.write("typed.rle", "#C  Lifewarp:  Synchrony = 0.9  seed= 4\nx = 1, y = 1\no!");
     let typed = folder.report("typed.rle -n 1");
     assert_eq!(format!("{} {}", typed["synchrony"], typed["seed"]), "0.9 4");
@@ -387,4 +385,37 @@ fn lifeviewers_suffix_replaces_only_the_synchrony_of_a_file() {
 fn a_run_that_stops_before_its_average_says_so() {
     let ran = Folder::new().run("run block --size 16 --until still -n 100 --average-from 10").ok();
     assert!(ran.err.contains("no average") && !ran.out.contains("average"), "{}", ran.err);
+}
+
+#[test]
+fn each_file_that_drops_the_settings_gets_a_warning() {
+    let lossy = ["a.cells", "a.lif", "a.npy", "a.csv", "a.pbm", "a.png", "a.svg"];
+    let job = "run glider --size 8 --synchrony 0.9 --noise 0.01 -n 1 --engine cpu";
+    let outputs = format!("-o a.rle -o a.mc -o a.lwc -o {}", lossy.join(" -o "));
+    let said = Folder::new().run(&format!("{job} {outputs}")).ok().err;
+    let warned: Vec<&str> = said
+        .lines()
+        .filter(|line| line.contains("cannot hold the synchrony 0.9, noise 0.01"))
+        .filter_map(|line| line.split(' ').nth(1))
+        .collect();
+    assert_eq!(warned, lossy, "{said}");
+}
+
+#[test]
+fn settings_that_were_edited_by_hand_are_read_or_refused() {
+    let read =
+        |comments: &str| format!("{comments}\nx = 1, y = 1\no!").parse::<lifewarp::Pattern>();
+    for comments in [
+        "#C lifewarp : synchrony=0.9 noise=0.01",
+        "#C\u{a0}lifewarp:\u{a0}synchrony=0.9 noise=0.01",
+        "#C lifewarp: synchrony=0.9\n#C lifewarp: noise=0.01",
+    ] {
+        let found = read(comments).unwrap().rule.unwrap().randomness().unwrap();
+        assert_eq!((found.synchrony(), found.noise()), (0.9, 0.01), "{comments}");
+    }
+    for settings in ["nosie=0.01", "noise: 0.01", "noise 0.01"] {
+        let error = read(&format!("#C lifewarp: {settings}")).unwrap_err().to_string();
+        assert!(error.contains("is no setting"), "{error}");
+    }
+    assert_eq!(read("#C lifewarp: noise kills it").unwrap().comments, ["lifewarp: noise kills it"]);
 }

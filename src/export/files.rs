@@ -20,28 +20,30 @@ impl Simulation {
     }
 
     pub(crate) fn save_as(&mut self, path: &Path, picture: &PictureOptions) -> Result<Vec<String>> {
+        let mut losses = Vec::new();
         match OutputKind::of(path)? {
             OutputKind::Pattern(format) => return self.save_pattern(path, format),
+            OutputKind::Checkpoint => {
+                self.save_checkpoint(path, self.job(), serde_json::Value::Null)?;
+                return Ok(Vec::new());
+            }
             kind @ (OutputKind::Picture | OutputKind::Drawing) => {
                 let still = self.still(picture)?;
-                let warning = still.is_cropped_by_default.then(|| {
-                    let why =
+                if still.is_cropped_by_default {
+                    let loss =
                         "leaves out spaceships that have flown far away; the fit `all` keeps them";
-                    format!("{} {why}", path.display())
-                });
+                    losses.push(loss.to_owned());
+                }
                 match kind {
                     OutputKind::Drawing => save_svg(path, &still)?,
                     _ => save_png(path, still)?,
                 }
-                return Ok(warning.into_iter().collect());
-            }
-            OutputKind::Checkpoint => {
-                self.save_checkpoint(path, self.job(), serde_json::Value::Null)?
             }
             OutputKind::Array(format) => self.save_array(path, format)?,
             OutputKind::Animation(_) => return Err(not_a_still()),
         }
-        Ok(Vec::new())
+        losses.extend(format::loss_of_randomness(self.rule()));
+        Ok(losses.iter().map(|loss| format!("{} {loss}", path.display())).collect())
     }
 
     /// Saves the current generation as a PNG. Where a pixel covers many cells, it shows their density.

@@ -147,12 +147,13 @@ fn is_block_start(line: &str) -> bool {
 }
 
 /// Whether the lines are Life 1.06 without its header. They must be pairs of integers, not all 0 or
-/// 1, since those would be a matrix.
+/// 1, since those would be a matrix. What may be a matrix below its size is left to `freeform`, which warns.
 fn is_life_106(content: &[&str]) -> bool {
     let mut numbers = content.iter().flat_map(|line| line.split_whitespace());
     content.iter().take(1000).all(|line| is_pair(line))
         && numbers.clone().all(|number| number == "0" || !number.starts_with('0'))
         && numbers.any(|number| number.parse().is_ok_and(|number: i128| !(0..=1).contains(&number)))
+        && !freeform::could_be_a_sized_matrix(content.iter().copied())
 }
 
 /// Whether the lines are RLE with no header. Rows of only `o`, `b` and `1` are a picture instead.

@@ -84,7 +84,7 @@ impl PatternList {
 
     fn next_entry(&mut self) -> Result<Option<ListEntry>> {
         // Two comments change what a pattern does: XLife's `#r` line, and the one with synchrony and noise.
-        let (mut rule_comment, mut randomness) = (None, None);
+        let (mut rule_comment, mut randomness) = (None, Vec::<String>::new());
         loop {
             if !self.lines.advance()? {
                 return Ok(None);
@@ -93,7 +93,7 @@ impl PatternList {
             } else if !is_comment(&self.lines.text) {
                 break;
             } else if let Some(comment) = self.lines.text.get(2..) {
-                randomness = randomness_in(&String::from_utf8_lossy(comment)).or(randomness);
+                randomness.extend(randomness_in(&String::from_utf8_lossy(comment)));
             }
             self.is_line_by_line = false;
         }
@@ -116,9 +116,11 @@ impl PatternList {
                 Err(why) => pattern = Err(self.refusal(line, why)),
             }
         }
-        if let (Ok(read), Some(settings)) = (&mut pattern, randomness) {
+        if let Ok(read) = &mut pattern
+            && !randomness.is_empty()
+        {
             let rule = read.rule.unwrap_or_default();
-            match settings.parse().and_then(|settings| rule.with_randomness(settings)) {
+            match randomness.join(" ").parse().and_then(|settings| rule.with_randomness(settings)) {
                 Ok(rule) => read.rule = Some(rule),
                 Err(why) => pattern = Err(self.refusal(line, why)),
             }

@@ -56,7 +56,7 @@ use reader::{Heading, Reader};
 pub(crate) use reader::{LivePixels, ReadOptions};
 use rules::Finder;
 pub use saving::Format;
-pub(crate) use saving::{save, write_pattern_file};
+pub(crate) use saving::{loss_of_randomness, save, write_pattern_file};
 pub(crate) use scanner::whole_text;
 pub(crate) use writer::{Export, Source};
 

@@ -340,15 +340,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Moves the synchrony, the noise and the seed from their comment into the pattern's rule.
+    /// Moves the synchrony, the noise and the seed from their comments into the pattern's rule.
     fn resolve_randomness(&mut self) -> Result<()> {
         let Pattern { rule, comments, .. } = &mut self.pattern;
         if self.options.given_rule.is_some() {
             // LifeViewer's `,P` is a part of the rule string, and is replaced with it.
             *rule = rule.map(Rule::deterministic);
         }
-        for settings in comments.iter().filter_map(|comment| randomness_in(comment)) {
-            *rule = Some(rule.unwrap_or_default().with_randomness(settings.parse()?)?);
+        let settings: Vec<_> =
+            comments.iter().filter_map(|comment| randomness_in(comment)).collect();
+        if !settings.is_empty() {
+            *rule = Some(rule.unwrap_or_default().with_randomness(settings.join(" ").parse()?)?);
         }
         comments.retain(|comment| randomness_in(comment).is_none());
         Ok(())
@@ -403,10 +405,16 @@ impl<'a> Reader<'a> {
 }
 
 /// The settings in a comment such as `lifewarp: noise=0.01`. Someone who edits it may add spaces or
-/// capitals.
+/// capitals. Mistyped settings, such as `nosie=0.01` or `noise: 0.01`, are returned too, so that
+/// parsing them gives an error.
 pub(super) fn randomness_in(comment: &str) -> Option<String> {
     let comment = comment.to_ascii_lowercase();
-    let settings = comment.trim_start().strip_prefix(RANDOMNESS_LABEL)?;
-    let pieces: Vec<&str> = settings.split('=').map(str::trim).collect();
-    matches!(pieces[..], ["synchrony" | "noise" | "seed", _, ..]).then(|| pieces.join("="))
+    let (_, settings) =
+        comment.split_once(':').filter(|(label, _)| label.trim() == RANDOMNESS_LABEL)?;
+    let settings = settings.split('=').map(str::trim).collect::<Vec<_>>().join("=");
+    let (name, rest) = settings.split_at(settings.find(|c: char| !c.is_ascii_alphabetic())?);
+    let has_number =
+        rest.trim_start_matches([':', ' ', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let is_setting = rest.starts_with('=') || matches!(name, "synchrony" | "noise") && has_number;
+    is_setting.then_some(settings)
 }

@@ -97,7 +97,7 @@ fn comment_line(reader: &mut Reader<'_>) -> Result<()> {
     let (tag, text) = line.split_at_checked(2).unwrap_or(("#", &line[1..]));
     let words: Vec<&str> = text.split_whitespace().collect();
     // A letter is a tag only if it stands alone: "#Oscillator" has no author.
-    match if text.is_empty() || text.starts_with([' ', '\t']) { tag } else { "#" } {
+    match if text.is_empty() || text.starts_with(char::is_whitespace) { tag } else { "#" } {
         "#N" => reader.set_name(text),
         "#O" => reader.set_author(text),
         "#C" | "#c" | "#D" => reader.comment(text),

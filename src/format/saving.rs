@@ -95,9 +95,7 @@ impl Format {
     pub(crate) fn losses(self, export: &Export<'_>) -> Vec<String> {
         let (mut losses, rule) = (Vec::new(), export.about.rule.unwrap_or_default());
         if !self.holds_everything() {
-            if let Some(randomness) = rule.randomness() {
-                losses.push(format!("cannot hold the {}; .rle and .mc can", randomness.describe()));
-            }
+            losses.extend(loss_of_randomness(rule));
             if rule.deterministic() != Rule::default() {
                 losses.push(format!(
                     "cannot hold the rule {rule}, and will open as B3/S23; .rle and .mc keep it"
@@ -130,6 +128,12 @@ impl Format {
         }
         losses
     }
+}
+
+/// The warning for a file with no place for a rule's synchrony and noise, if the rule has either. It
+/// is worded to follow the file's name.
+pub(crate) fn loss_of_randomness(rule: Rule) -> Option<String> {
+    Some(format!("cannot hold the {}; .rle and .mc can", rule.randomness()?.describe()))
 }
 
 /// Replaces the file at `path` with what `write` writes, gzipped if its name ends in `.gz`.

@@ -9,8 +9,8 @@ use crate::life::tree::TreeView;
 use crate::life::{Cells, Pattern, Point, Rect, Rule, Universe};
 use crate::platform::files::Written;
 
-/// Starts the comment that holds a pattern's synchrony, noise and seed.
-pub(super) const RANDOMNESS_LABEL: &str = "lifewarp:";
+/// With a colon, starts the comment that holds a pattern's synchrony, noise and seed.
+pub(super) const RANDOMNESS_LABEL: &str = "lifewarp";
 
 /// Cells that can be visited in reading order without all being in memory.
 pub(crate) trait Source {
@@ -76,7 +76,7 @@ impl<'a> Export<'a> {
     /// Writes a random rule's synchrony, noise and seed, as a comment that other programs pass over.
     pub(super) fn write_randomness(&self, out: &mut dyn Write) -> io::Result<()> {
         match self.about.rule.and_then(Rule::randomness) {
-            Some(randomness) => writeln!(out, "#C {RANDOMNESS_LABEL} {randomness}"),
+            Some(randomness) => writeln!(out, "#C {RANDOMNESS_LABEL}: {randomness}"),
             None => Ok(()),
         }
     }

@@ -240,8 +240,15 @@ fn is_inline_rle(text: &str) -> bool {
 
 /// Returns `text` as a plaintext file if it has several lines, or is rows such as `.O./..O/OOO`.
 fn inline_plaintext(text: &str) -> Option<String> {
-    let has_slashes =
-        text.contains('/') && text.contains('O') && text.chars().all(|c| "./O".contains(c));
+    let is_drawn_with = |dead: char, live: char| {
+        text.contains(live) && text.chars().all(|c| [dead, live, '/'].contains(&c))
+    };
+    // Other symbols are likelier to be a mistyped path, so they must fill a rectangle.
+    let width = text.find('/').unwrap_or(0);
+    let is_rectangle = width > 1 && text.split('/').all(|row| row.len() == width);
+    let has_slashes = text.contains('/') && is_drawn_with('.', 'O')
+        || is_rectangle
+            && (is_drawn_with('.', 'o') || is_drawn_with('.', '*') || is_drawn_with('0', '1'));
     (has_slashes || text.trim().contains('\n'))
         .then(|| text.replace('/', if has_slashes { "\n" } else { "/" }))
 }

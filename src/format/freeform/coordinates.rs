@@ -88,6 +88,27 @@ pub(super) fn warn_if_ambiguous(reader: &mut Reader<'_>, opening: &[Line], layou
     }
 }
 
+/// Whether `rows` could be a matrix of two columns below its size, as well as coordinates.
+pub(in crate::format) fn could_be_a_sized_matrix<'a>(
+    mut rows: impl Iterator<Item = &'a str> + Clone,
+) -> bool {
+    let (first, height) = (rows.next().and_then(numbers), rows.clone().count() as i64);
+    first.is_some_and(|size| size == [2, height] || size == [height, 2])
+        && height > 1
+        && rows.all(|row| matches!(numbers(row), Some([0 | 1, 0 | 1])))
+}
+
+/// Warns if the rows are about to be read as coordinates, but [`could_be_a_sized_matrix`].
+pub(super) fn warn_if_a_sized_matrix(reader: &mut Reader<'_>, opening: &[Line]) {
+    if let Some(first) = rows(opening).next()
+        && could_be_a_sized_matrix(rows(opening).map(|row| &*row.text))
+    {
+        let warning =
+            "these rows were read as coordinates: if the first is the size of a matrix, remove it";
+        reader.warn_at(first.place, warning);
+    }
+}
+
 pub(super) fn read(
     reader: &mut Reader<'_>,
     axes: Axes,

@@ -18,6 +18,7 @@ mod picture;
 mod row;
 mod symbols;
 
+pub(super) use coordinates::could_be_a_sized_matrix;
 use layout::RowLayout;
 use lines::Lines;
 pub(super) use lines::{could_be_cells, is_comment};
@@ -35,6 +36,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let mut source = Lines::default();
     let mut opening = read_opening(reader, &mut source)?;
     heading::drop_banners(reader, &mut opening);
+    coordinates::warn_if_a_sized_matrix(reader, &opening);
     let axes = coordinates::axes(&mut opening, &reader.pattern.comments);
     let size = if axes.is_none() { heading::take_size(reader, &mut opening) } else { None };
     let layout = RowLayout::of(&opening);

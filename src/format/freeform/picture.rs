@@ -181,11 +181,13 @@ impl Picture {
         if let Some(place) = self.last_printed.filter(|_| self.printed > 1) {
             reader.warn_at(place, "it holds several generations, and only this last one was read");
         }
-        if let Some(place) = self.last_printed
-            && self.layout.has_dying_cells
-            && !self.layout.has_sure_live_symbol
-        {
-            reader.warn_at(place, "a capital letter could be a live cell or a higher state: 'O' and 'X' were read as live, and the others as states, so print live cells as '*' if that is wrong");
+        if let Some(place) = self.last_printed.filter(|_| self.layout.has_dying_cells) {
+            if !self.layout.has_sure_live_symbol {
+                reader.warn_at(place, "a capital letter could be a live cell or a higher state: 'O' and 'X' were read as live, and the others as states, so print live cells as '*' if that is wrong");
+            }
+            if !self.symbols.has_dead_cells() {
+                reader.warn_at(place, "no cell was read as dead, since capital letters were read as higher states: if one of them stands for dead cells, print those as '.'");
+            }
         }
         if let Some(place) = seen.uneven_indent
             && self.symbols.has_dead_symbol()

@@ -94,6 +94,11 @@ impl Symbols {
         self.dead.is_some()
     }
 
+    /// Whether any cell has been read as dead, from a symbol or from a space.
+    pub fn has_dead_cells(&self) -> bool {
+        self.dead.is_some() || self.inner_space.is_some()
+    }
+
     /// Whether `text` starts with at least two of this picture's symbols, including a live one.
     pub fn could_start(&self, text: &str) -> bool {
         let is_own = |symbol: &char| [self.live, self.dead].contains(&Some(*symbol));

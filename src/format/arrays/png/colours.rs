@@ -41,18 +41,18 @@ impl Colour {
 
     /// Decodes a grey or RGB pixel, with or without alpha. Returns `None` if it is mostly
     /// transparent.
-    #[inline]
+    #[inline(always)]
     pub fn of_pixel(pixel: &[u8], channel_bytes: usize) -> Option<Self> {
         // Repeating a channel's only byte scales it to 16 bits.
         let channel = |index: usize| {
             let start = index * channel_bytes;
             u16::from_be_bytes([pixel[start], pixel[start + channel_bytes - 1]])
         };
-        let (colour, alpha) = match pixel.len() / channel_bytes {
+        let (colour, alpha) = match pixel.len() >> channel_bytes.ilog2() {
             1 => ([channel(0); 3], u16::MAX),
             2 => ([channel(0); 3], channel(1)),
-            3 => ([0, 1, 2].map(channel), u16::MAX),
-            _ => ([0, 1, 2].map(channel), channel(3)),
+            3 => ([channel(0), channel(1), channel(2)], u16::MAX),
+            _ => ([channel(0), channel(1), channel(2)], channel(3)),
         };
         (alpha > u16::MAX / 2).then_some(Self(colour))
     }
@@ -64,7 +64,8 @@ impl Colour {
 
     /// The largest difference in any channel.
     fn distance(self, other: Self) -> u32 {
-        (0..3).map(|channel| self.0[channel].abs_diff(other.0[channel]).into()).fold(0, u32::max)
+        let difference = |channel: usize| self.0[channel].abs_diff(other.0[channel]);
+        difference(0).max(difference(1)).max(difference(2)).into()
     }
 
     /// The colour reduced to five bits a channel, and scaled back to the full range.
