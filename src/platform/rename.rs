@@ -7,13 +7,17 @@ use std::{fs, io};
 /// On Windows, virus scanners and indexers hold a new file for a moment, so a rename is retried.
 const TRIES: u32 = 20;
 const PAUSE: Duration = Duration::from_millis(100);
+/// Between two steps there is no target, which a reader would notice and a kill would make lasting.
+/// So they are taken only if the target stays open for this many tries.
+const TRIES_IN_ONE_STEP: u32 = 8;
 
 pub(super) fn replace(temporary: &Path, target: &Path) -> io::Result<()> {
     if cfg!(unix) {
         return fs::rename(temporary, target);
     }
-    for _ in 1..TRIES {
-        if fs::rename(temporary, target).is_ok() || replace_in_two_steps(temporary, target).is_ok()
+    for attempt in 1..TRIES {
+        if fs::rename(temporary, target).is_ok()
+            || attempt >= TRIES_IN_ONE_STEP && replace_in_two_steps(temporary, target).is_ok()
         {
             return Ok(());
         }
