@@ -195,6 +195,18 @@ fn numbered_frames_are_the_pictures_of_their_generations_and_resume_from_a_check
 }
 
 #[test]
+fn frames_left_from_a_longer_run_are_kept_and_the_first_is_named() {
+    let folder = Folder::new();
+    let said = |last: u64| {
+        folder.run(&format!("run glider --size 8 --engine cpu -n {last} -o f-%04d.png")).ok().err
+    };
+    assert_eq!([said(3), said(3)], ["", ""]);
+    let warning = said(1);
+    assert!(warning.starts_with("warning: f-0002.png and any frames after it"), "{warning}");
+    assert!(folder.path("f-0002.png").exists() && folder.path("f-0003.png").exists());
+}
+
+#[test]
 fn an_svg_has_the_cells_as_shapes() {
     let folder = Folder::new();
     folder.report("glider -n 0 -o g.svg --region 0,0,3,3");

@@ -80,7 +80,8 @@ impl Animation {
         self.0.framing_for(simulation.generation(), shown, simulation.rule()).map(drop)
     }
 
-    /// Writes the file.
+    /// Writes the file. If a longer series of numbered pictures has the same name, its last pictures
+    /// stay.
     pub fn finish(self) -> Result<()> {
         self.0.write(0)
     }

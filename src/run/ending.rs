@@ -68,7 +68,8 @@ impl Run {
         }
         // The engine has lost the cells, but the statistics and frames so far are still valid.
         let mut save_report = SaveReport::at(self.simulation.now());
-        std::mem::take(&mut self.records).finish(&mut self.simulation, u64::MAX, &mut save_report);
+        let records = std::mem::take(&mut self.records);
+        records.finish(&mut self.simulation, u64::MAX, &mut save_report, &mut self.notices);
         let others =
             save_report.failures.into_iter().filter(|other| matches!(other, Error::Write { .. }));
         self.notices.extend(others.map(Notice::Failure));
@@ -118,7 +119,7 @@ impl Run {
         let records = std::mem::take(&mut self.records);
         let frames_file = records.frames_file();
         let end = if has_failed { u64::MAX } else { self.simulation.generation() };
-        records.finish(&mut self.simulation, end, &mut save_report);
+        records.finish(&mut self.simulation, end, &mut save_report, &mut self.notices);
         // The disk may be full. Frames can be computed again, so delete them and retry the
         // checkpoint.
         if has_failed && frames_file.is_some_and(|path| std::fs::remove_file(path).is_ok()) {

@@ -141,7 +141,13 @@ impl Frames {
     }
 
     /// Writes the animations, with their frames up to generation `end`.
-    pub fn finish(mut self, simulation: &mut Simulation, end: u64, save_report: &mut SaveReport) {
+    pub fn finish(
+        mut self,
+        simulation: &mut Simulation,
+        end: u64,
+        save_report: &mut SaveReport,
+        notices: &mut Vec<Notice>,
+    ) {
         let ends_early = self.due.is_some_and(|due| due <= simulation.generation());
         let last = match self.animation.0.end_at(end) {
             Some(last) => last,
@@ -156,7 +162,11 @@ impl Frames {
                 // What a full disk has cut short does not replace an older animation.
                 continue;
             }
-            match writer.write(index) {
+            let saved = writer.write(index);
+            if saved.is_ok() {
+                notices.extend(writer.first_stale_picture(path).as_deref().map(stale_frames));
+            }
+            match saved {
                 Ok(()) if ends_early => save_report.note_partial(path, last),
                 saved => save_report.note(path, saved),
             }
@@ -169,6 +179,14 @@ pub(super) fn starts_late(path: &Path) -> Notice {
     Notice::Warning(format!(
         "{} starts at the checkpoint's generation, not at the job's first",
         path.display()
+    ))
+}
+
+/// The warning for numbered pictures that go on past the run's last frame, from `first` on.
+fn stale_frames(first: &Path) -> Notice {
+    Notice::Warning(format!(
+        "{} and any frames after it are left from an earlier run: remove them before making a video, or it will mix the two runs",
+        first.display()
     ))
 }
 

@@ -209,7 +209,13 @@ impl Records {
 
     /// Writes the files, up to generation `end`. Later records are dropped: a run that finds a
     /// cycle goes past its last generation before it notices.
-    pub fn finish(mut self, simulation: &mut Simulation, end: u64, save_report: &mut SaveReport) {
+    pub fn finish(
+        mut self,
+        simulation: &mut Simulation,
+        end: u64,
+        save_report: &mut SaveReport,
+        notices: &mut Vec<Notice>,
+    ) {
         save_report.failures.extend(self.catch_up(simulation).err());
         self.recorded.series.forget_after(end);
         self.recorded.others.forget_after(end);
@@ -227,7 +233,7 @@ impl Records {
             save_report.note(&path, figure.save(&path));
         }
         if let Some(frames) = self.frames {
-            frames.finish(simulation, end, save_report);
+            frames.finish(simulation, end, save_report, notices);
         }
     }
 }

@@ -231,6 +231,14 @@ impl AnimationWriter {
         }
     }
 
+    /// If `path` names numbered pictures, the file that follows the last of them, if it exists. An
+    /// earlier, longer run must have left it.
+    pub fn first_stale_picture(&self, path: &Path) -> Option<PathBuf> {
+        let next = numbered(path, self.first_number + self.spool.frames.len() as u64)?;
+        let is_series = AnimationFormat::of(path) == Some(AnimationFormat::Frames);
+        (is_series && next.is_file()).then_some(next)
+    }
+
     /// `pattern` is a name such as `frame-%04d.png`.
     fn write_pictures(&self, pattern: &Path, canvas: &Canvas, palette: &[u8]) -> Written {
         let save = |index: usize, pixels: Vec<u8>| {
