@@ -273,3 +273,21 @@ fn ranks_count_what_one_process_does() {
     assert!(folder.text("shared.tsv") == folder.text("alone.tsv"));
     folder.run_script("mpirun -n 2 $0 search --rule B2/S </dev/null").fails(2, &["explosive"]);
 }
+
+#[test]
+fn a_search_that_counts_nothing_replaces_no_older_file() {
+    let (folder, names) = (Folder::new(), ["haul.txt", "each.tsv", "rows.csv", "found.rle"]);
+    let job = "search --root a --engine cpu -o haul.txt --each each.tsv --csv rows.csv --find block --matches found.rle --checkpoint job.json";
+    for name in names {
+        folder.write(name, "older");
+    }
+    let said = folder.run(&format!("{job} --soups 0")).ok().err;
+    for name in names {
+        assert_eq!(folder.text(name), "older");
+        assert!(said.contains(&format!("{name} was left as it is")), "{said}");
+    }
+
+    folder.run(&format!("{job} --soups 2")).ok();
+    assert!(folder.text("haul.txt").contains("@NUM_SOUPS 2\n"));
+    assert_eq!(["each.tsv", "rows.csv"].map(|name| folder.text(name).lines().count()), [2, 3]);
+}

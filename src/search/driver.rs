@@ -370,6 +370,7 @@ impl SoupSearch {
     }
 
     /// Stops the search and returns its report. The files are saved even if the search has failed.
+    /// But a search that has counted nothing replaces no older file: see [`SearchReport::kept_files`].
     pub fn finish(mut self) -> Result<SearchReport> {
         let mut report = self.report();
         if report.interrupted {
@@ -387,6 +388,9 @@ impl SoupSearch {
         report.patterns =
             shown.filter_map(|soup| Some((id(*soup), patterns.get(soup)?.clone()))).collect();
         report.rows = self.rows;
+        if report.soups == 0 {
+            report.kept_files = self.outputs.keep_older_files();
+        }
         // Each file is saved before any error is returned.
         let saved = self.outputs.finish(&mut self.checkpoint, &self.shared.config);
         self.failure.map_or(Ok(()), Err).and(ranked).and(saved).map(|()| report)

@@ -61,6 +61,11 @@ impl SoupLines {
         Ok(())
     }
 
+    /// The log's path, unless the log has already replaced whatever was there.
+    pub fn unpublished_path(&self) -> Option<&Path> {
+        (!self.log.is_published()).then_some(self.log.path())
+    }
+
     /// Call this before saving a checkpoint with [`Self::mark`].
     pub fn sync(&mut self) -> Result<()> {
         self.log.sync()

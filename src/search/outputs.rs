@@ -1,6 +1,6 @@
 //! The files that a search writes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
 use super::haul::BatchResult;
@@ -11,7 +11,9 @@ use super::options::SearchOptions;
 use super::spec::SearchConfig;
 use super::table::SearchRow;
 use crate::error::Result;
+use crate::export::has_contents;
 use crate::format::write_pattern_file;
+use crate::platform::destination::is_stream;
 use crate::platform::files::write_atomically;
 use crate::platform::lock::FileLock;
 use crate::run::lock_all;
@@ -85,6 +87,21 @@ impl Outputs {
         checkpoint.each = self.lines.as_ref().map(|log| log.mark).or(each);
         checkpoint.table = self.table.as_ref().map(|log| log.mark).or(table);
         checkpoint.save(path)
+    }
+
+    /// Gives up each output that would replace an older file, and returns the paths of those files.
+    pub fn keep_older_files(&mut self) -> Vec<PathBuf> {
+        let is_older_file = |path: &Path| !is_stream(path) && has_contents(path);
+        let mut kept = Vec::new();
+        for output in [&mut self.haul, &mut self.matches] {
+            kept.extend(output.take_if(|path| is_older_file(path)));
+        }
+        for output in [&mut self.lines, &mut self.table] {
+            let dropped =
+                output.take_if(|lines| lines.unpublished_path().is_some_and(is_older_file));
+            kept.extend(dropped.as_ref().and_then(SoupLines::unpublished_path).map(Path::to_owned));
+        }
+        kept
     }
 
     /// Saves every file, even if one of them fails.

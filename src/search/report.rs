@@ -1,6 +1,7 @@
 //! What a search reports to its caller, during the search and at its end.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -59,6 +60,9 @@ pub struct SearchReport {
     /// The rows that were kept and have not been taken. Those from before a checkpoint are not here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<SearchRow>,
+    /// The output files that already existed, and were left as they were because nothing was counted.
+    #[serde(skip)]
+    pub kept_files: Vec<PathBuf>,
 }
 
 /// A soup that lived long.
