@@ -132,6 +132,19 @@ fn checkpoints_of_format_1_still_open_and_resume() {
     }
 }
 
+/// Release 2 saved this at generation 1,500, with samples of the population that count the marks.
+#[test]
+fn a_history_checkpoint_of_release_2_resumes_to_the_lifespan_of_its_live_cells() {
+    let folder = Folder::new();
+    std::fs::copy(in_project("tests/format-1/history.lwc"), folder.path("job.lwc")).unwrap();
+    let job = "r-pentomino --rule LifeHistory --until settled -n 3000";
+    let resumed = folder.run(&format!("run {job} --checkpoint job.lwc --json"));
+    assert!(resumed.err.contains("going on from generation 1,500"), "{}", resumed.err);
+    let (resumed, unbroken) = (resumed.json(), folder.report(job));
+    assert_eq!(resumed["outcome"]["since"], 1103);
+    assert_eq!(resumed["digest"], unbroken["digest"]);
+}
+
 #[test]
 fn noisy_checkpoints_and_patterns_go_on_with_the_same_random_bits() {
     const DIGEST: &str = "0498042ece23c2372c94895ba78379dc";

@@ -202,6 +202,16 @@ fn sweeps_of_release_2_resume() {
         ("periodic.csv", "--soup 0.1,0.4,0.5 --seed 0..3 --size 16 --until periodic -n 60", 8),
         ("settled.csv", "--soup 0.4 --seed 0..3 --size 16 --topology infinite --until settled", 3),
         ("sweep-15-digits.csv", "--soup 0.3 --seed 0..5 --size 30 -n 50", 3),
+        (
+            "history.csv",
+            "--soup 0.3 --seed 0..19 --size 16 --rule LifeHistory --until periodic",
+            20,
+        ),
+        (
+            "history-limit.csv",
+            "--soup 0.3 --seed 0..7 --size 16 --rule LifeHistory --max-population 130 -n 50",
+            8,
+        ),
     ] {
         assert_sweep_resumes(release_2_sweep(name), job, rows, name);
     }

@@ -20,7 +20,7 @@ use super::runner::SweepRunner;
 use super::stored_row::StoredRow;
 use super::table::{SweepTable, header, to_csv};
 use crate::error::{Error, Result};
-use crate::life::Topology;
+use crate::life::{Rule, Topology};
 use crate::numbers::grouped;
 use crate::platform::log::{LogReader, LogResume};
 use crate::simulation::Until;
@@ -179,7 +179,10 @@ impl<'a> StoredFile<'a> {
             || self.options.max_population.is_some()
             || self.options.b0.is_some()
             || has_rule_file;
+        let has_changed =
+            self.runner.plan.blocks().iter().any(|block| self.stops_otherwise(block.setup.rule));
         Ok(watched_as_much
+            && !has_changed
             && !is_open_ended
             && self.rules_out_other_topologies(&summary.test_rows)?)
     }
@@ -253,17 +256,25 @@ impl<'a> StoredFile<'a> {
     }
 
     fn compare(&self, stored: &StoredRow, repeated: &SweepRow) -> Result<()> {
-        if stored.agrees_with(repeated) || self.settled_under_release_2(stored)? {
+        if stored.agrees_with(repeated) || self.stopped_under_release_2(stored)? {
             return Ok(());
         }
         let why = "ends otherwise when it is run again, so it was edited, or had another topology, start or stop condition";
         Err(self.reader.refusal_at(stored.row.line, why))
     }
 
-    /// Release 2 had a weaker test for "settled", and could stop at another generation. Such a row is
-    /// this sweep's if its cells are right for its generation, and today's result replaces it.
-    fn settled_under_release_2(&self, stored: &StoredRow) -> Result<bool> {
-        if stored.has_job_id() || stored.outcome() != "settled" {
+    /// Whether release 2 could stop at another generation under this rule, since it counted the marks
+    /// of a History or Super rule as cells.
+    fn stops_otherwise(&self, rule: Rule) -> bool {
+        rule.has_history_states()
+            && (self.options.until.is_some() || self.options.max_population.is_some())
+    }
+
+    /// Release 2 also had a weaker test for "settled". A row that may have stopped otherwise for either
+    /// reason is this sweep's if its cells are right for its generation, and today's result replaces it.
+    fn stopped_under_release_2(&self, stored: &StoredRow) -> Result<bool> {
+        let rule = self.runner.plan.block_of(stored.run).setup.rule;
+        if stored.has_job_id() || stored.outcome() != "settled" && !self.stops_otherwise(rule) {
             return Ok(false);
         }
         let Some(Ok(generation)) = stored.count("generation").map(u64::try_from) else {

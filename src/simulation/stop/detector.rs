@@ -86,6 +86,10 @@ pub(crate) struct SavedStopState {
     samples: Vec<Sample>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     jumps: Vec<Jump>,
+    /// Under a History or Super rule: whether the samples are of the live cells alone. Those that
+    /// version 0.2.0 stored count the marks too.
+    #[serde(rename = "unmarked", skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_unmarked: bool,
 }
 
 pub(super) struct Detector {
@@ -116,7 +120,7 @@ impl Detector {
     ) -> Result<Box<Self>> {
         let mut timeline = Timeline::new(run.replayable()?, canceller.clone());
         let (first, now) = (timeline.first(), run.generation());
-        let SavedStopState { mut samples, mut jumps } = saved;
+        let SavedStopState { mut samples, mut jumps, .. } = saved;
         samples.retain(|sample| (first..now).contains(&sample.generation));
         samples.sort_by_key(|sample| sample.generation);
         samples.dedup_by_key(|sample| sample.generation);
@@ -143,8 +147,9 @@ impl Detector {
         }))
     }
 
-    pub fn state_to_save(&self) -> SavedStopState {
+    pub fn state_to_save(&self, is_unmarked: bool) -> SavedStopState {
         SavedStopState {
+            is_unmarked,
             samples: self.sampler.samples_to_save(),
             jumps: self.timeline.jumps.clone(),
         }

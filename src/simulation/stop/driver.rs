@@ -31,7 +31,7 @@ impl StopDriver {
     /// What a checkpoint of the current generation must keep.
     pub fn state_to_save(&self) -> SavedStopState {
         match &self.detector {
-            Some(detector) => detector.state_to_save(),
+            Some(detector) => detector.state_to_save(self.live_copy.is_some()),
             None => self.saved.clone(),
         }
     }
@@ -69,7 +69,13 @@ impl StopDriver {
         }
         let mut copy = match self.live_copy.take() {
             Some(copy) => copy,
-            None => LiveCopy::of(simulation, &self.canceller)?,
+            None => {
+                // Samples that count the marks cannot be compared with the copy's.
+                if !self.saved.is_unmarked {
+                    self.saved = SavedStopState::default();
+                }
+                LiveCopy::of(simulation, &self.canceller)?
+            }
         };
         let mut stop = Ok(None);
         if copy.is_due(simulation) {
