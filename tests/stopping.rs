@@ -263,6 +263,18 @@ fn a_far_limit_is_reached_once_there_is_nothing_to_watch() {
     assert_eq!(resume("--until periodic --to 1000000000010")["outcome"]["kind"], "running");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_that_waits_for_a_gun_to_settle_says_that_it_may_not_end() {
+    let folder = Folder::new();
+    let job = "run gosper-gun --until settled";
+    folder.interrupt(job, "INT", || folder.text("errors").contains("give -n or --max-population"));
+    assert_eq!(folder.text("errors").matches("still growing").count(), 1);
+    for limit in ["-n 150000", "--max-population 25000"] {
+        assert_eq!(folder.run(&format!("{job} {limit}")).ok().err, "");
+    }
+}
+
 #[test]
 fn a_pattern_that_can_never_repeat_is_pointed_to_settled() {
     let folder = Folder::new();

@@ -7,9 +7,9 @@ pub(super) fn with_flags(error: &Error) -> String {
     error.message().worded_by(flags)
 }
 
-/// The same for a note or a warning. Those are plain text, and two of them end in a hint.
+/// The same for a note or a warning. Those are plain text, and some of them end in a hint.
 pub(super) fn note_with_flags(text: &str) -> String {
-    for hint in [Hint::WaitUntilSettled, Hint::SayWhichAreLive] {
+    for hint in [Hint::GiveLimit, Hint::WaitUntilSettled, Hint::SayWhichAreLive] {
         if let Some(cause) = text.strip_suffix(hint.in_plain_words()) {
             return format!("{cause}{}", flags(hint));
         }
@@ -38,6 +38,7 @@ fn flags(hint: Hint) -> &'static str {
         Hint::GiveSizeOrUseGpu => "give --size, or use --engine gpu",
         Hint::ShrinkPicture => "give a smaller --scale or --region, or leave the scale out",
         Hint::RecordWhileRunning => "`lifewarp run` records one; here, save one generation as .png",
+        Hint::GiveLimit => "give -n or --max-population, or ask `lifewarp identify` what it does",
         Hint::GiveLaterLimit => "give a later --to, or use -n",
         Hint::WaitUntilSettled => "--until settled stops on such a pattern",
         Hint::SayWhichAreLive => "--ink dark or --ink bright says which are",

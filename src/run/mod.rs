@@ -54,6 +54,8 @@ use verify::Verifier;
 
 use crate::error::{Error, Result};
 use crate::generation::Generation;
+use crate::hint::Hint;
+use crate::numbers::grouped;
 use crate::platform::cancel::Canceller;
 use crate::platform::clock::Instant;
 use crate::platform::lock::FileLock;
@@ -95,6 +97,7 @@ pub struct Run {
     pub(crate) picture: PictureOptions,
     canceller: Canceller,
     notices: Vec<Notice>,
+    has_noted_growth: bool,
     /// The generation at which this `Run` began, which is the checkpoint's if it resumed one.
     first: u64,
     started: Instant,
@@ -169,6 +172,8 @@ impl Run {
                 return Ok(Some(Stop::Found(outcome)));
             }
             next_pause = next_pause.min(population_limit.due);
+        } else {
+            self.note_endless_growth();
         }
         if self.canceller.is_cancelled() {
             return Ok(None);
@@ -190,6 +195,19 @@ impl Run {
             return self.stop_driver.advance(&mut self.simulation, target, slice);
         }
         self.advance_unwatched(target, self.far_limit(), slice)
+    }
+
+    /// Tells the user, once, if the run waits for a stop condition that may never be met.
+    fn note_endless_growth(&mut self) {
+        let can_grow_for_ever = self.simulation.universe().size().is_none();
+        if !self.has_noted_growth && can_grow_for_ever && self.stop_driver.may_never_end() {
+            self.has_noted_growth = true;
+            self.notices.push(Notice::Note(format!(
+                "the pattern is still growing at generation {}. If it grows for ever, as a gun does, this run will not end: {}",
+                grouped(self.simulation.generation()),
+                Hint::GiveLimit
+            )));
+        }
     }
 
     /// Steps toward `target`, or `limit` if that is sooner, without the stop driver.

@@ -57,6 +57,7 @@ impl Run {
             picture: Default::default(),
             canceller,
             notices: Vec::new(),
+            has_noted_growth: false,
             first: now,
             started: Instant::now(),
             left_at: now,

@@ -155,6 +155,18 @@ impl Sampler {
         steady_for
     }
 
+    /// Whether the population has grown by more than half, in the second half of a long run.
+    pub fn is_still_growing(&self) -> bool {
+        /// Few methuselahs are still active at half of this age.
+        const LONG_RUN: u64 = 1 << 17;
+        let Some(latest) = self.latest[1] else { return false };
+        let age = latest.generation.saturating_sub(self.age_zero);
+        let halfway = latest.generation - age / 2;
+        let earlier = self.samples.partition_point(|sample| sample.generation < halfway);
+        age >= LONG_RUN
+            && self.samples.get(earlier).is_some_and(|it| latest.population / 3 > it.population / 2)
+    }
+
     /// Completes a sample. Returns an earlier one that has the same hash, if there is one.
     pub fn record(&mut self, sample: Sample) -> Option<Sample> {
         let earlier = sample.shape.and_then(|shape| self.by_shape.get(&Digest(shape)).copied());

@@ -155,6 +155,10 @@ impl Detector {
         }
     }
 
+    pub fn is_still_growing(&self) -> bool {
+        self.sampler.is_still_growing()
+    }
+
     /// The generations since the start or the last jump.
     fn age(&self, run: &Simulation) -> u64 {
         run.generation().saturating_sub(self.timeline.last_landing())

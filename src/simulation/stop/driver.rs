@@ -47,6 +47,11 @@ impl StopDriver {
         self.detector.as_ref()?.timeline.next_meeting()
     }
 
+    /// Whether only the stop condition can end the run, and the pattern is still growing after a long time.
+    pub fn may_never_end(&self) -> bool {
+        self.goal.is_endless() && self.detector.as_ref().is_some_and(|it| it.is_still_growing())
+    }
+
     /// Whether the simulation stands still while a probe works on a copy.
     pub fn is_probing(&self) -> bool {
         self.detector.as_ref().is_some_and(|detector| detector.phase.is_probing())
