@@ -154,6 +154,8 @@ fn what_had_to_be_guessed_gets_a_warning_with_its_line() {
         ("0,1\n1,0\n1,1\n", "bo$o$2o!", 1, "put x,y above"),
         ("0,1\n2,1\n0,1\n", "obo!", 1, "the same cell"),
         ("3 2\n1 0\n0 1\n1 1\n", "bo$2o$3bo!", 1, "the size of a matrix"),
+        (",0,1\n0,1,0\n1,0,1\n", "2bo$bo$obo!", 1, "if they are labels"),
+        ("\t0\t1\n0\tTrue\tFalse\n", "2bo$bo!", 1, "if they are labels"),
         ("Look:\n```\n.O.\n..O\nOOO\n```\n", "bo$2bo$3o!", 1, "outside"),
         ("[code]3o![/code]\n[code]2o$2o![/code]", "3o!", 2, "outside"),
         ("bo$2bo!$3o!", "bo$2bo!", 1, "more cells follow"),
@@ -283,6 +285,18 @@ fn a_letter_that_term_prints_for_live_cells_is_not_a_dying_state() {
     let states = read("generation = 0:\n*BOX.\n");
     assert_eq!(states.cells, Pattern::from_slice(&[1, 2, 15, 24, 0], 5).unwrap().cells);
     assert!(states.warnings.is_empty(), "{:?}", states.warnings);
+}
+
+#[test]
+fn term_warns_of_symbols_that_would_be_read_the_other_way_round() {
+    let folder = Folder::new();
+    for (chars, is_inverted) in
+        [(".O", true), ("01", true), (" #", true), ("*0", false), ("# ", false)]
+    {
+        let printed = folder.command("term glider -n 0 --chars").arg(chars).output().unwrap();
+        let said = Ran::from(printed).ok().err;
+        assert_eq!(said.contains("will not open as the same pattern"), is_inverted, "{chars}");
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::ending::Ending;
 use super::output;
 use super::signals::{SecondCtrlC, cancel_on_signals};
 use crate::error::{Error, Result};
+use crate::format::would_be_read_inverted;
 use crate::generation::Generation;
 use crate::run::Run;
 use crate::simulation::SLICE;
@@ -78,9 +79,14 @@ pub(super) fn run(args: &Args) -> Result<Ending> {
         run = player.run;
     } else {
         cancel_on_signals(run.canceller(), SecondCtrlC::Exits);
-        ending = output::until_pipe_closes(|out| {
-            print(out, &mut run, args.chars.unwrap_or_default(), every)
-        });
+        let chars = args.chars.unwrap_or_default();
+        if would_be_read_inverted(chars.live, chars.dead) {
+            output::warn(format_args!(
+                "with '{}' for live cells and '{}' for dead ones, this output will not open as the same pattern: --chars '*.' does",
+                chars.live, chars.dead
+            ));
+        }
+        ending = output::until_pipe_closes(|out| print(out, &mut run, chars, every));
     }
     let can_ask = is_terminal && matches!(ending, Ok(Ending::Done));
     confirm_overwrite(&mut run, &reopened, &first, can_ask);

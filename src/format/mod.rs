@@ -52,6 +52,7 @@ use archive::{ArchiveFile, Unpacked};
 pub(crate) use arrays::{ArrayFormat, CellLayout};
 use detect::FileKind;
 pub(crate) use detect::is_rle_header;
+pub(crate) use freeform::would_be_read_inverted;
 use reader::{Heading, Reader};
 pub(crate) use reader::{LivePixels, ReadOptions};
 use rules::Finder;

@@ -1,9 +1,9 @@
-//! Removing lines above a picture that look like rows of cells: banners of `#`, and a stated size.
+//! Lines above a picture that look like rows of cells: banners of `#`, a stated size, and labels.
 
 use super::layout::{RowLayout, Spacing};
 use super::lines::is_only_hashes;
 use super::row::{Line, Row, rows};
-use super::symbols::is_live;
+use super::symbols::{is_live, of_field};
 use crate::error::Result;
 use crate::format::reader::Reader;
 use crate::format::scanner::Location;
@@ -39,6 +39,23 @@ pub(super) fn drop_banners(reader: &mut Reader<'_>, opening: &mut Vec<Line>) {
             }
             _ => {}
         }
+    }
+}
+
+/// Warns if the first row and column could be the labels that pandas gives a table: an empty corner,
+/// and then the numbers from 0. In a larger table than 2 by 2 they include a 2, which is an error.
+pub(super) fn warn_if_labelled(reader: &mut Reader<'_>, opening: &[Line], layout: RowLayout) {
+    let symbols = |row: &'_ Row| -> Option<String> {
+        layout.spacing.fields(&row.text).take(4).map(|field| of_field(field.text)).collect()
+    };
+    let Some(first) = rows(opening).next() else { return };
+    let first_column: Option<String> =
+        rows(opening).take(4).map(|row| symbols(row)?.chars().next()).collect();
+    let is_labels = |line: Option<String>| matches!(line.as_deref(), Some(" 0" | " 01"));
+    if is_labels(symbols(first)) && is_labels(first_column) {
+        let warning =
+            "the first row and column were read as cells: if they are labels, remove them";
+        reader.warn_at(first.place, warning);
     }
 }
 

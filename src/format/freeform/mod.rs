@@ -25,6 +25,7 @@ pub(super) use lines::{could_be_cells, is_comment};
 pub(super) use list::opens_a_list;
 use picture::Picture;
 use row::{Line, Row};
+pub(crate) use symbols::would_be_read_inverted;
 
 use super::reader::Reader;
 use crate::error::Result;
@@ -42,6 +43,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
     let layout = RowLayout::of(&opening);
     if axes.is_none() {
         coordinates::warn_if_ambiguous(reader, &opening, layout);
+        heading::warn_if_labelled(reader, &opening, layout);
     }
 
     let mut opening = opening.into_iter();

@@ -20,6 +20,11 @@ pub(super) fn is_cell(symbol: char) -> bool {
     is_live(symbol) || is_dead(symbol)
 }
 
+/// Whether either of a picture's two symbols has the opposite meaning when it is read.
+pub(crate) fn would_be_read_inverted(live: char, dead: char) -> bool {
+    live == ' ' || is_dead(live) || is_live(dead)
+}
+
 /// The cell symbol that a field stands for, or a space if it is empty. Values such as `TRUE` and
 /// `1.0` become `1` or `0`. Returns `None` if the field is not a single cell.
 pub(super) fn of_field(field: &str) -> Option<char> {
