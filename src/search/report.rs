@@ -65,6 +65,14 @@ pub struct SearchReport {
     pub kept_files: Vec<PathBuf>,
 }
 
+impl SearchReport {
+    /// A sentence for the user about each of [`Self::kept_files`].
+    pub fn notes_of_kept_files(&self) -> impl Iterator<Item = String> {
+        let paths = self.kept_files.iter().map(|path| path.display());
+        paths.map(|path| format!("nothing was counted, so {path} was left as it is"))
+    }
+}
+
 /// A soup that lived long.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

@@ -116,7 +116,9 @@ pub fn search(py: Python<'_>, job: SearchArgs, engine: Engine) -> PyResult<Strin
                 }
             }
         }
-        Ok((search.finish()?, warnings))
+        let report = search.finish()?;
+        warnings.extend(report.notes_of_kept_files());
+        Ok((report, warnings))
     })?;
     warn(py, warnings)?;
     as_json(&report)

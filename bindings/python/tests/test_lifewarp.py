@@ -129,6 +129,14 @@ def test_jobs_give_their_reports() -> None:
     assert rows[1]["since"] == 830
 
 
+def test_a_search_that_counts_nothing_says_that_it_kept_an_older_haul(tmp_path: Path) -> None:
+    haul = tmp_path / "haul.txt"
+    haul.write_text("older")
+    with pytest.warns(UserWarning, match="haul.txt was left as it is"):
+        lifewarp.search(soups=0, haul=haul)
+    assert haul.read_text() == "older"
+
+
 def test_a_search_takes_any_starts(tmp_path: Path) -> None:
     rows = lifewarp.search(patterns=["r-pentomino", "xq4_153", [[1, 1]]], rows=True)["rows"]
     fates = [(row["kind"], row["lifespan"]) for row in rows]

@@ -233,9 +233,7 @@ fn lead(args: &Args, cluster: &Cluster) -> Result<Ending> {
         return Ok(Ending::Done);
     }
     let report = finished?;
-    for path in &report.kept_files {
-        output::note(format_args!("nothing was counted, so {} was left as it is", path.display()));
-    }
+    report.notes_of_kept_files().for_each(output::note);
     if report.soups == 0 && report.skipped > 0 && !report.interrupted {
         return Err(Error::input("the list has no pattern that can be run"));
     }
