@@ -313,13 +313,44 @@ fn what_a_user_added_below_a_log_is_not_cut_off() {
     for (job, first, more) in [
         ("run acorn --checkpoint a.lwc --stats a.txt", "-n 5", "-n 9"),
         ("search --root a --checkpoint a.json --each a.txt", "--soups 5", "--soups 9"),
+        ("search --root a --checkpoint a.json --csv a.txt", "--soups 5", "--soups 9"),
+        ("sweep --soup 0.3 --size 16 -n 10 --csv a.txt", "--seed 0..1", "--seed 0..2"),
     ] {
         let folder = Folder::new();
         folder.run(&format!("{job} {first}")).ok();
-        let annotated = folder.text("a.txt") + "mean,8.5\n";
-        folder.write("a.txt", &annotated);
-        folder.run(&format!("{job} {more}")).fails(2, &["left as it is", "line"]);
-        assert_eq!(folder.text("a.txt"), annotated);
+        let log = folder.text("a.txt");
+        // Many editors put no line end after the last line.
+        for added in ["mean,8.5\n", "mean,8.5", ",=AVERAGE(B2:B3)", "done"] {
+            folder.write("a.txt", log.clone() + added);
+            folder.run(&format!("{job} {more}")).fails(2, &["left as it is", "line"]);
+            assert_eq!(folder.text("a.txt"), log.clone() + added);
+        }
+    }
+}
+
+#[test]
+fn a_log_resumes_wherever_a_kill_has_cut_the_row_after_its_checkpoint() {
+    for (job, first, more) in [
+        (
+            "run acorn --size 99 --columns density,bbox --checkpoint a.lwc --stats a.txt",
+            "-n 5",
+            "-n 6",
+        ),
+        ("search --root réel --checkpoint a.lwc --each a.txt", "--soups 5", "--soups 6"),
+        ("search --root réel --checkpoint a.lwc --csv a.txt", "--soups 5", "--soups 6"),
+    ] {
+        let folder = Folder::new();
+        let run = |limit: &str| folder.run(&format!("{job} {limit} --engine cpu")).ok();
+        run(first);
+        let (checkpoint, covered) = (folder.bytes("a.lwc"), folder.bytes("a.txt").len());
+        run(more);
+        let whole = folder.bytes("a.txt");
+        for length in (covered + 1..whole.len()).take(12) {
+            folder.write("a.lwc", &checkpoint);
+            folder.write("a.txt", &whole[..length]);
+            run(more);
+            assert_eq!(folder.bytes("a.txt"), whole, "{job}, cut at {length}");
+        }
     }
 }
 

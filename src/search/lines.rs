@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::{self, COLUMNS, csv_line};
+use super::table::{self, COLUMNS, csv_line, has_root_of, is_torn};
 use crate::error::{Error, Result};
 use crate::platform::destination::is_stream;
 use crate::platform::log::{Dialect, LogFile, LogMark, LogReader, LogResume};
@@ -95,11 +95,10 @@ fn resume(path: &Path, dialect: Dialect, mark: LogMark) -> Result<Option<LogFile
     }
     // A killed search may leave lines past its checkpoint. Those are dropped, and will be written
     // again. Any other line would be lost, so the file is refused.
-    let root = last_id.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
     while let Some(row) = reader.next_row()? {
-        let number = row.fields.first().and_then(|id| id.strip_prefix(root));
-        let is_own = number.is_some_and(|number| number.bytes().all(|it| it.is_ascii_digit()));
-        if !is_own && !row.may_be_torn {
+        let is_own =
+            row.fields.first().is_some_and(|id| !id.is_empty() && has_root_of(id, &last_id));
+        if !is_own && !is_torn(&row, &last_id) {
             return Err(reader.refusal_at(row.line, "is not one of its soups"));
         }
     }

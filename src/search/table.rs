@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::Kind;
 use crate::error::Result;
 use crate::objects::ObjectCounts;
-use crate::platform::log::{LogFile, LogMark, LogReader, LogResume};
+use crate::platform::log::{LogFile, LogMark, LogReader, LogResume, Row};
 
 pub(super) const COLUMNS: [&str; 6] = ["id", "kind", "lifespan", "population", "objects", "rle"];
 
@@ -64,6 +64,7 @@ pub(super) fn resume(path: &Path, mark: LogMark) -> Result<Option<LogFile>> {
     let mut reader = LogReader::open_table(path, &COLUMNS, COLUMNS.len(), "this search's table")?;
     let (mut resume, mut found) = (LogResume::new(path)?, LogMark::default());
     let (mut line, mut extra_fields) = (csv_line(COLUMNS), reader.extra_headings().to_vec());
+    let mut last_id = None;
     loop {
         resume.keep_table_row(line.as_bytes(), &extra_fields)?;
         found.add((line + "\n").as_bytes());
@@ -72,7 +73,7 @@ pub(super) fn resume(path: &Path, mark: LogMark) -> Result<Option<LogFile>> {
         }
         let Some(row) = reader.next_row()? else { return Ok(None) };
         line = csv_line(std::array::from_fn(|column| row.fields[column].as_str()));
-        extra_fields = row.extra_fields;
+        (last_id, extra_fields) = (row.fields.into_iter().next(), row.extra_fields);
     }
     if found != mark {
         return Ok(None);
@@ -81,9 +82,25 @@ pub(super) fn resume(path: &Path, mark: LogMark) -> Result<Option<LogFile>> {
     // again. Any other row would be lost, so the file is refused.
     while let Some(row) = reader.next_row()? {
         let is_own = row.fields[5].ends_with('!') && row.extra_fields.iter().all(Vec::is_empty);
-        if !is_own && !row.may_be_torn {
+        let is_torn = last_id.as_ref().map_or(row.may_be_torn, |id| is_torn(&row, id));
+        if !is_own && !is_torn {
             return Err(reader.refusal_at(row.line, "is not a row that the checkpoint has reached"));
         }
     }
     resume.finish().map(Some)
+}
+
+/// Whether `id` has the same root as `other`, followed by a number.
+pub(super) fn has_root_of(id: &str, other: &str) -> bool {
+    let root = other.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
+    id.strip_prefix(root).is_some_and(|number| number.bytes().all(|it| it.is_ascii_digit()))
+}
+
+/// Whether `row` could be what a kill has left of a row for some soup after the one called `last_id`.
+pub(super) fn is_torn(row: &Row, last_id: &str) -> bool {
+    row.fields_if_torn().is_some_and(|fields| match fields[..] {
+        [] => true,
+        [id] => last_id.starts_with(id) || has_root_of(id, last_id),
+        [id, ..] => !id.is_empty() && has_root_of(id, last_id),
+    })
 }

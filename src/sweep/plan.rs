@@ -20,7 +20,7 @@ pub(super) struct Block {
     /// Each run puts its own soup in place of this one's.
     start: Start,
     /// The columns that all of the block's rows share.
-    shared_columns: SweepRow,
+    pub shared_columns: SweepRow,
     /// A checksum of all that the runs share. Each run's `job` column adds its soup and seed.
     job: crc32fast::Hasher,
 }

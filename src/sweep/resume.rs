@@ -113,7 +113,7 @@ impl<'a> StoredFile<'a> {
         let (plan, line) = (&self.runner.plan, row.line);
         let mut stored = StoredRow { run: self.next_run.min(plan.runs - 1), row };
         let mut blank = plan.blank_row(stored.run);
-        if stored.is_torn(&blank, self.options) {
+        if stored.is_torn(&blank, plan, self.options) {
             return Ok(None);
         }
         if !stored.is_of(&blank) || self.next_run == plan.runs {

@@ -1,6 +1,7 @@
 //! A row of an existing CSV file, which may be another sweep's, or rounded by a spreadsheet.
 
 use super::options::SweepOptions;
+use super::plan::{Block, SweepPlan};
 use super::row::{RUNNING, SweepRow};
 use crate::error::quoted;
 use crate::platform::log::Row;
@@ -53,7 +54,10 @@ impl StoredRow {
     }
 
     /// Whether it is the half-written last row that a kill leaves.
-    pub fn is_torn(&self, blank: &SweepRow, options: &SweepOptions) -> bool {
+    pub fn is_torn(&self, blank: &SweepRow, plan: &SweepPlan, options: &SweepOptions) -> bool {
+        let Some(text) = self.row.fields_if_torn().map(|fields| fields.join(",")) else {
+            return false;
+        };
         let last_field_may_be_short = if self.field("topology").is_empty() {
             self.field("digest").len() < DIGEST_DIGITS
         } else if options.average_from.is_some() {
@@ -62,7 +66,14 @@ impl StoredRow {
         } else {
             self.field("job").len() < blank.job.len()
         };
-        self.row.may_be_torn && (self.row.is_short || last_field_may_be_short)
+        let could_be_of = |block: &Block| {
+            let SweepRow { rule, width, height, .. } = &block.shared_columns;
+            let [width, height] =
+                [width, height].map(|side| side.map_or(String::new(), |side| side.to_string()));
+            let beginning = format!("{},{width},{height},", rule.trim_start_matches('\''));
+            text.starts_with(&beginning) || beginning.starts_with(&text)
+        };
+        (self.row.is_short || last_field_may_be_short) && plan.blocks().iter().any(could_be_of)
     }
 
     /// Whether the row is that of the run that `blank` describes, as far as its start shows.

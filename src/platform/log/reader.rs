@@ -46,6 +46,24 @@ pub(crate) struct Row {
     pub extra_fields: Vec<Vec<u8>>,
 }
 
+impl Row {
+    /// If a kill may have cut the row short, returns its fields up to the last that is filled.
+    ///
+    /// The owner must check that they could begin one of its rows before it drops them. A line that a
+    /// user has added at the end often has no line end either.
+    pub fn fields_if_torn(&self) -> Option<Vec<&str>> {
+        if !self.may_be_torn || self.extra_fields.iter().any(|field| !field.is_empty()) {
+            return None;
+        }
+        // The cut may fall inside a character, and a power failure may leave zeros after it.
+        let debris = ['\0', char::REPLACEMENT_CHARACTER];
+        let mut fields: Vec<&str> =
+            self.fields.iter().map(|field| field.trim_end_matches(debris)).collect();
+        while fields.pop_if(|field| field.is_empty()).is_some() {}
+        Some(fields)
+    }
+}
+
 /// Reads an old log row by row, and skips blank lines.
 pub(crate) struct LogReader {
     path: PathBuf,

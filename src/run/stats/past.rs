@@ -94,7 +94,7 @@ impl KnownRows<'_> {
                 }
                 Ok((generation, _)) => (found.has_later_rows, previous) = (true, Some(generation)),
                 // Half a row after the checkpoint's last is what a kill leaves.
-                Err(_) if row.may_be_torn => found.has_later_rows = true,
+                Err(_) if is_torn(&row) => found.has_later_rows = true,
                 Err(why) => return Err(reader.refusal_at(row.line, &why)),
             }
         }
@@ -266,4 +266,13 @@ fn restore_integer(text: &str, known: Option<(bool, u128)>) -> Option<String> {
 
 fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether `row` could be what a kill has left of a row of measurements.
+fn is_torn(row: &Row) -> bool {
+    let is_part_of_a_number = |symbol: char| symbol.is_ascii_digit() || ".-e".contains(symbol);
+    row.fields_if_torn().is_some_and(|fields| {
+        fields.first().is_none_or(|generation| generation.parse::<u64>().is_ok())
+            && fields.iter().all(|field| field.chars().all(is_part_of_a_number))
+    })
 }
