@@ -419,3 +419,17 @@ fn settings_that_were_edited_by_hand_are_read_or_refused() {
     }
     assert_eq!(read("#C lifewarp: noise kills it").unwrap().comments, ["lifewarp: noise kills it"]);
 }
+
+#[test]
+fn the_settings_of_another_pattern_are_not_taken_for_this_ones() {
+    let folder = Folder::new();
+    folder.write("noisy.rle", "#C lifewarp: synchrony=0.5\nx = 2, y = 2\n2o$2o!\n");
+    folder.write("both.rle", format!("x = 3, y = 1\n3o!\n{}", folder.text("noisy.rle")));
+    folder.run("convert both.rle again.rle").ok();
+    for name in ["both.rle", "again.rle"] {
+        let pattern = lifewarp::Pattern::open(folder.path(name)).unwrap();
+        assert!(pattern.rule.unwrap_or_default().randomness().is_none(), "{name}");
+    }
+    let said = folder.run("convert glider sum.rle --add noisy.rle@9,9").ok().err;
+    assert_eq!(said, "warning: noisy.rle has synchrony 0.5, which the result does not keep\n");
+}

@@ -315,6 +315,43 @@ fn a_noisy_entry_is_not_run_under_its_plain_rule() {
 }
 
 #[test]
+fn what_would_change_an_entry_is_reported_wherever_it_stands() {
+    for (list, populations, words) in [
+        ("1 3o!\n2o$2o!\n", &["4"][..], ":1: a number is followed by a space"),
+        ("2o$2o!\n      2 bo$2bo$3o!\n", &["4"], ":2: a number is followed by a space"),
+        (
+            "x = 3, y = 1\n#C lifewarp: noise=0.1\n3o!\n2o$2o!",
+            &["4"],
+            ":1: this pattern has synchrony",
+        ),
+        ("3o!\n#C lifewarp: noise=0.1\n", &["3"], ":2: this comment sets synchrony"),
+        ("#C [[ PASTE 2o$2o! 5 5 ]]\n3o!\n", &["3"], ":1: this LifeViewer script changes cells"),
+        ("3o!\n[[ RLE g\nbo$2bo$3o!\nPASTE g 9 9 ]]\n2o$2o!", &["3", "4"], ":2: this LifeViewer"),
+        ("3o! [[ ZOOM 4\n2o$2o!\n", &["3"], ":1: this LifeViewer script has no closing"),
+        ("[[ ZOOM 4\nTHEME Inverse ]]\n3o!,2o$2o!", &["3", "4"], ""),
+    ] {
+        let ran = Folder::new().run_with_input("search --from - --csv - --engine cpu", list).ok();
+        let found: Vec<_> = fields(&ran.out).iter().map(|row| row[3].to_string()).collect();
+        assert_eq!(found, populations, "{list}");
+        assert_eq!(
+            ran.err.matches("warning").count(),
+            usize::from(!words.is_empty()),
+            "{}",
+            ran.err
+        );
+        assert!(ran.err.contains(words), "{}", ran.err);
+    }
+}
+
+#[test]
+fn the_object_to_find_may_be_in_a_file() {
+    let folder = Folder::new();
+    folder.run("convert pond wanted.rle").ok();
+    let found = folder.run("search --gliders 2 --find wanted.rle --only --json").json();
+    assert_eq!(found["matched"], 2);
+}
+
+#[test]
 fn a_search_that_is_refused_leaves_its_files_alone() {
     let folder = Folder::new();
     folder.write("empty", "");
@@ -558,9 +595,10 @@ fn every_source_goes_on_from_a_checkpoint_as_if_nothing_had_happened() {
         let name = format!("parts{index}");
         // A spreadsheet saves the table, and a killed search leaves a torn row.
         let [table, ..] = run(&name, 25).1;
+        let torn = if source.starts_with("--root") { "\"'=a,b27\",sett" } else { "27,sett" };
         folder.write(
             &format!("{name}.csv"),
-            format!("\u{feff}{}27,sett", table.replace('\n', "\r\n")),
+            format!("\u{feff}{}{torn}", table.replace('\n', "\r\n")),
         );
         assert_eq!(run(&name, 60), run(&format!("whole{index}"), 60), "{source}");
     }

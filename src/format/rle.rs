@@ -192,6 +192,15 @@ fn body(reader: &mut Reader<'_>) -> Result<bool> {
                 comment_line(reader)?;
                 continue;
             }
+            b' ' | b'\t' if count.is_some() => {
+                // A line's number, or a count from `uniq -c`, would become part of the first run.
+                let (place, next) = (reader.text.place(), reader.text.skip_blanks());
+                let is_first = at == Point::default();
+                if next.is_some_and(|next| next.is_ascii_digit() || is_first && next != b'\n') {
+                    reader.warn_at(place, "a number is followed by a space: remove the number if it is not a count of cells, and otherwise the space");
+                }
+                continue;
+            }
             // Some editors end a file with Ctrl-Z.
             b' ' | b'\t' | b'\n' | 0x0c | 0x1a => {
                 reader.text.skip(1);

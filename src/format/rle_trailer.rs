@@ -3,7 +3,7 @@
 
 use super::detect::{is_rle_header, is_sure_rle_body};
 use super::freeform::could_be_cells;
-use super::reader::Reader;
+use super::reader::{Reader, randomness_in};
 use crate::error::Result;
 
 /// Only the first of several patterns in a file is opened. Up to this many bytes of the others are
@@ -46,6 +46,13 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         // No tag here changes the rule or the position, since Golly stops reading at the '!'.
         let trimmed = text.trim_start();
         match trimmed.split_once([' ', '\t']).unwrap_or((trimmed, "")) {
+            // Another pattern's noise keeps its tag, so that it is not taken for this one's.
+            ("#C" | "#c" | "#D" | "#", comment)
+                if randomness_in(comment).is_some()
+                    && (extra_pattern_bytes.is_some() || is_pattern_next(reader)) =>
+            {
+                reader.comment(text)
+            }
             ("#C" | "#c" | "#D" | "#", _) => reader.comment(trimmed.get(2..).unwrap_or_default()),
             ("#N", name) if reader.pattern.name.is_none() && !is_pattern_next(reader) => {
                 reader.set_name(name)

@@ -57,17 +57,20 @@ fn quotation(opened: &str) -> (String, &str) {
     (text, symbols.as_str())
 }
 
-/// The warning for a script that would change the cells, if `comments` hold one.
-pub(crate) fn warning_about_cells(comments: &[String]) -> Option<String> {
+/// The commands in `comments` that would change the cells, if any, such as `PASTE and RLE`.
+pub(super) fn commands_that_change_cells(comments: &[String]) -> Option<String> {
     let words = words(comments);
     let is_used = |command: &&str| words.contains(&Word::Plain(command));
     let used: Vec<&str> = CELL_COMMANDS.into_iter().filter(is_used).collect();
-    (!used.is_empty()).then(|| {
-        format!(
-            "the pattern's LifeViewer script changes cells with {}, which lifewarp does not do, so the pattern will not run as its author meant",
-            used.join(" and ")
-        )
-    })
+    (!used.is_empty()).then(|| used.join(" and "))
+}
+
+/// The warning for a script that would change the cells, if `comments` hold one.
+pub(crate) fn warning_about_cells(comments: &[String]) -> Option<String> {
+    let commands = commands_that_change_cells(comments)?;
+    Some(format!(
+        "the pattern's LifeViewer script changes cells with {commands}, which lifewarp does not do, so the pattern will not run as its author meant"
+    ))
 }
 
 #[cfg(test)]

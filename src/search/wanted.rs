@@ -1,6 +1,7 @@
 //! The objects that a search is to find, parsed from the user's names, apgcodes or RLE.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +29,7 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    /// Adds the object that `text` describes. The text is a name, an apgcode, or the RLE of the
+    /// Adds the object that `text` describes. The text is a name, an apgcode, a file or the RLE of the
     /// object in any phase and orientation.
     pub fn add(&mut self, text: &str, rule: Rule, table: &'static BlockTable) -> Result<()> {
         let text = text.trim();
@@ -40,7 +41,11 @@ impl Wanted {
             return Ok(());
         }
         let is_spelt_out = is_apgcode(code) || code.ends_with('!');
-        let pattern = if is_spelt_out { code.parse()? } else { Pattern::named(text)? };
+        let pattern = match is_spelt_out {
+            true => code.parse()?,
+            false if Path::new(text).is_file() => Pattern::open(text)?,
+            false => Pattern::named(text)?,
+        };
         if let Some(warning) = pattern.warnings.first() {
             return Err(refusal(format!("it is malformed: {warning}")));
         }

@@ -73,13 +73,21 @@ pub(super) fn transformed(
 
 /// Warns if the `added` pattern was made for another rule than the result's `own`.
 fn warn_of_another_rule(name: &Path, added: &Pattern, own: Rule) {
+    let name = name.display();
+    let randomness = added.rule.and_then(Rule::randomness);
+    if let Some(lost) = randomness.filter(|_| randomness != own.randomness()) {
+        output::warn(format_args!(
+            "{name} has {}, which the result does not keep",
+            lost.describe()
+        ));
+    }
+    let own = own.deterministic();
     let is_another = |other: &Rule| *other != own && !own.adds_marks_to(*other);
-    let Some(other) = added.rule.filter(is_another) else { return };
+    let Some(other) = added.rule.map(Rule::deterministic).filter(is_another) else { return };
     let loss = match added.states_under(own) {
         Some(_) => ", so the marks that this lacks are dropped",
         None => "",
     };
-    let name = name.display();
     output::warn(format_args!("{name} was made for {other}, and the rule here is {own}{loss}"));
     added.warning_under(own).into_iter().for_each(output::warn);
 }

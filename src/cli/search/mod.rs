@@ -88,7 +88,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATTERN", requires = "gliders", conflicts_with_all = ["from", "cells"], help_heading = "Instead of soups")]
     target: Option<PathBuf>,
 
-    /// Look for the starts that leave this object, given as an apgcode, a name or RLE; may be repeated
+    /// Look for the starts that leave this object, given as an apgcode, a name, a file or RLE; may be repeated
     #[arg(long, value_name = "OBJECT", help_heading = "Finding an object")]
     find: Vec<String>,
     /// Take only the starts that leave nothing else

@@ -4,17 +4,20 @@
 //! It holds one entry at a time, and returns it as soon as its last line has come, so the input may
 //! be a pipe that never ends. An entry that cannot be read does not affect the others.
 
+mod comments;
+
 use std::collections::VecDeque;
 use std::fmt::Write;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
 
+use comments::{Comments, Problem};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use super::apgcode::{self, is_apgcode};
 use super::detect::is_rle_header;
-use super::reader::{ReadOptions, Reader, randomness_in};
+use super::reader::{ReadOptions, Reader};
 use super::rle;
 use super::scanner::{GZIP_MAGIC, Scanner};
 use crate::error::{Error, Result, quoted};
@@ -37,6 +40,7 @@ pub(crate) struct ListEntry {
 pub(crate) struct PatternList {
     lines: Lines,
     options: ReadOptions,
+    comments: Comments,
     /// What the last header that was read said about the rule. Looking a rule up takes longer than
     /// reading a small pattern, and most lists name only one.
     last_rule: Option<HeaderRule>,
@@ -72,10 +76,12 @@ impl PatternList {
             number: 0,
             is_unread: false,
             after_return: false,
+            has_ended: false,
         };
         Ok(Self {
             lines,
             options,
+            comments: Comments::default(),
             last_rule: None,
             has_closing_marks: false,
             is_line_by_line: false,
@@ -83,20 +89,19 @@ impl PatternList {
     }
 
     fn next_entry(&mut self) -> Result<Option<ListEntry>> {
-        // Two comments change what a pattern does: XLife's `#r` line, and the one with synchrony and noise.
-        let (mut rule_comment, mut randomness) = (None, Vec::<String>::new());
-        loop {
-            if !self.lines.advance()? {
-                return Ok(None);
-            } else if self.lines.text.starts_with(b"#r ") {
-                rule_comment = Some(String::from_utf8_lossy(&self.lines.text[3..]).into_owned());
-            } else if !is_comment(&self.lines.text) {
-                break;
-            } else if let Some(comment) = self.lines.text.get(2..) {
-                randomness.extend(randomness_in(&String::from_utf8_lossy(comment)));
-            }
-            self.is_line_by_line = false;
+        let has_entry = self.skip_comments()?;
+        let problem = match self.comments.end_script() {
+            None if !has_entry => self.comments.end_list(),
+            problem => problem,
+        };
+        // A script may belong to the pattern before it or after it, so it is reported on its own.
+        if let Some(Problem { line, why }) = problem {
+            self.lines.is_unread = has_entry;
+            return Ok(Some(ListEntry { line, pattern: Err(self.refusal(line, why)) }));
+        } else if !has_entry {
+            return Ok(None);
         }
+
         let line = self.lines.number;
         let mut pattern = if starts_like(&self.lines.text, is_rle_header) {
             self.rle_with_header()?
@@ -108,24 +113,27 @@ impl PatternList {
         if pattern.is_ok() {
             self.is_line_by_line = self.lines.number == line;
         }
-        if let (Ok(read), Some(text), None) = (&mut pattern, rule_comment, self.options.given_rule)
-            && read.rule.is_none()
-        {
-            match text.trim().parse() {
-                Ok(rule) => read.rule = Some(rule),
-                Err(why) => pattern = Err(self.refusal(line, why)),
-            }
-        }
+        let mut rule_comments = self.comments.take_rule();
+        rule_comments.rule.take_if(|_| self.options.given_rule.is_some());
         if let Ok(read) = &mut pattern
-            && !randomness.is_empty()
+            && let Err(why) = rule_comments.apply(read)
         {
-            let rule = read.rule.unwrap_or_default();
-            match randomness.join(" ").parse().and_then(|settings| rule.with_randomness(settings)) {
-                Ok(rule) => read.rule = Some(rule),
-                Err(why) => pattern = Err(self.refusal(line, why)),
-            }
+            pattern = Err(self.refusal(line, why));
         }
         Ok(Some(ListEntry { line, pattern }))
+    }
+
+    /// Moves to the first line of the next entry, and returns whether there is one.
+    fn skip_comments(&mut self) -> Result<bool> {
+        while self.lines.advance()? {
+            let Lines { text, number, .. } = &self.lines;
+            if !self.comments.would_take(text) || starts_like(text, is_rle_header) {
+                return Ok(true);
+            }
+            self.comments.take(text, *number);
+            self.is_line_by_line = false;
+        }
+        Ok(false)
     }
 
     fn apgcode(&self) -> Result<Pattern> {
@@ -200,16 +208,19 @@ impl PatternList {
     fn gather(&mut self, text: &mut Vec<u8>) -> Result<bool> {
         loop {
             let line = &mut self.lines.text;
-            if !line.starts_with(b"#") {
+            if line.starts_with(b"#") {
+                self.comments.take(line, self.lines.number);
+            } else {
                 if let Some(end) = memchr::memchr(b'!', line) {
                     text.extend(line.drain(..=end));
                     // Files that were joined without a line end have the next pattern right here.
                     // Anything else after the '!' is a comment.
-                    line.drain(..line.len() - line.trim_ascii_start().len());
+                    line.drain(..line.iter().take_while(|byte| b" \t,;".contains(byte)).count());
                     let body = &line[..memchr::memchr(b'!', line).unwrap_or(0)];
                     let has_cells =
                         body.contains(&b'$') || body.contains(&b'o') && is_plain_rle(body);
-                    self.lines.is_unread = has_cells || starts_like(line, is_rle_header);
+                    self.lines.is_unread =
+                        has_cells || starts_like(line, is_rle_header) || line.starts_with(b"[[");
                     self.has_closing_marks = true;
                     return Ok(true);
                 }
@@ -249,10 +260,11 @@ impl PatternList {
             _ => self.refusal(line, error),
         })?;
         match pattern.warnings.first() {
-            Some(warning) => {
-                let why = warning.strip_prefix(name).unwrap_or(warning);
-                Err(self.refusal(line, why.trim_start_matches([':', ' '])))
-            }
+            Some(warning) => Err(match warning.strip_prefix(&format!("{name}: ")) {
+                Some(why) => self.refusal(line, why),
+                // It already names the list and its own line.
+                None => Error::input(warning.clone()),
+            }),
             None => Ok(pattern),
         }
     }
@@ -268,11 +280,6 @@ impl Iterator for PatternList {
     fn next(&mut self) -> Option<Self::Item> {
         self.next_entry().transpose()
     }
-}
-
-/// `[[` begins LifeViewer's commands.
-fn is_comment(line: &[u8]) -> bool {
-    line.is_empty() || line.starts_with(b"#") || line.starts_with(b"[[")
 }
 
 /// Whether `body` has only the symbols of two-state RLE. The parser itself takes most letters for live
@@ -299,6 +306,8 @@ struct Lines {
     /// Whether the next call of `advance` stays on this line.
     is_unread: bool,
     after_return: bool,
+    /// The input is never read past its end, since a terminal would wait for a second end of file.
+    has_ended: bool,
 }
 
 impl Lines {
@@ -339,12 +348,16 @@ impl Lines {
     /// Takes a line from the input, and returns it in the memory of `line`.
     fn read(&mut self, mut line: Vec<u8>) -> Result<Option<Vec<u8>>> {
         line.clear();
+        if self.has_ended {
+            return Ok(None);
+        }
         loop {
             let buffer = match self.input.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 buffer => buffer.map_err(Error::reading(self.name.as_ref()))?,
             };
             if buffer.is_empty() {
+                self.has_ended = true;
                 return Ok(Some(trimmed(line)).filter(|line| !line.is_empty()));
             } else if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
                 self.input.consume(1);
