@@ -105,3 +105,22 @@ fn a_haul_keeps_its_limit_on_the_population() {
     assert_eq!(folder.text("sum"), folder.text("whole"));
     folder.run("merge sum unlimited").fails(2, &["limits", "100 and none"]);
 }
+
+#[test]
+fn no_result_replaces_a_checkpoint() {
+    let folder = Folder::new();
+    census(&folder, "--root a --soups 5 --checkpoint long.json -o haul.txt.gz");
+    let checkpoint = folder.bytes("long.json");
+    for job in ["search -n 3 -o", "search -n 3 --csv", "merge haul.txt.gz -o"] {
+        folder.run(&format!("{job} long.json")).fails(2, &["long.json is a checkpoint"]);
+        assert_eq!(folder.bytes("long.json"), checkpoint);
+    }
+}
+
+#[test]
+fn a_haul_may_be_gzipped() {
+    let folder = Folder::new();
+    let found = census(&folder, "--root a --soups 5 -o haul.txt.gz");
+    assert!(folder.bytes("haul.txt.gz").starts_with(&[0x1f, 0x8b]));
+    assert_eq!(folder.run("merge haul.txt.gz --json").json()["objects"], found["objects"]);
+}

@@ -235,3 +235,12 @@ fn the_null_device_takes_any_output_and_leaves_no_file() {
     assert_eq!(folder.report(&format!("glider -n 4 --stats {null} -o {null}"))["population"], 5);
     assert_eq!(names(&folder), [""; 0]);
 }
+
+#[test]
+fn a_sweeps_plot_never_replaces_its_pattern() {
+    let folder = Folder::new();
+    folder.run("convert glider glider.png").ok();
+    let picture = folder.bytes("glider.png");
+    folder.run("sweep glider.png --size 16,32 -n 4 --plot glider.png").fails(2, &["its own file"]);
+    assert_eq!(folder.bytes("glider.png"), picture);
+}

@@ -123,7 +123,7 @@ fn checkpoint_file(path: &Path) -> Result<Destination> {
 }
 
 /// Refuses two paths to the same file, since one would overwrite the other.
-fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+pub(crate) fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
     let mut seen = HashMap::new();
     for path in paths {
         let destination = match Destination::of(path) {

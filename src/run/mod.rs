@@ -42,7 +42,7 @@ pub(crate) use average::check_average;
 use checkpoints::{Checkpoints, SavedState};
 pub use columns::Measure;
 pub use events::{Notice, Progress, Summary};
-pub(crate) use files::lock_all;
+pub(crate) use files::{check_distinct, lock_all};
 pub(crate) use options::BigLimit;
 pub use options::{Limit, RunOptions};
 pub(crate) use player::Player;

@@ -1,6 +1,7 @@
 //! A search's checkpoint file: one JSON object, with a version and a checksum.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{BufReader, ErrorKind, Read};
 use std::path::Path;
 
@@ -66,7 +67,7 @@ impl Checkpoint {
 
     /// Returns `None` if the file does not exist or is empty.
     pub fn open(path: &Path) -> Result<Option<Self>> {
-        let file = match std::fs::File::open(path) {
+        let file = match File::open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             file => file.map_err(Error::reading(path))?,
         };
@@ -93,7 +94,7 @@ impl Checkpoint {
         }
         let text = wrapper.checkpoint.get();
         if crc32fast::hash(text.as_bytes()) != wrapper.crc32 {
-            return Err(refusal("is damaged"));
+            return Err(refusal("is damaged, or has been edited or reformatted"));
         }
         serde_json::from_str(text).map_err(|_| refusal("is damaged"))
     }
@@ -112,4 +113,19 @@ impl Checkpoint {
             Ok(serde_json::to_writer(out, &wrapper).map_err(std::io::Error::from)?)
         })
     }
+}
+
+/// Fails if `output` is a search's checkpoint, which a mistyped flag must not replace by a result.
+pub(super) fn check_is_no_checkpoint(output: &Path) -> Result<()> {
+    let signature = format!("{{\"format\":\"{FORMAT}\"");
+    let mut head = vec![0; signature.len()];
+    let is_read = output.is_file()
+        && File::open(output).and_then(|mut file| file.read_exact(&mut head)).is_ok();
+    if is_read && head == signature.as_bytes() {
+        return Err(Error::input(format!(
+            "{} is a checkpoint, and its search could not go on if it were replaced: save to another file",
+            output.display()
+        )));
+    }
+    Ok(())
 }

@@ -5,13 +5,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Checkpoint, check_is_no_checkpoint};
 use super::haul::SAMPLES;
 use super::haul_file::{HaulFile, SoupRange};
 use crate::error::{Error, Result, printable, quoted};
-use crate::format::whole_text;
+use crate::format::{whole_text, write_pattern_file};
 use crate::life::Rule;
-use crate::platform::files::write_atomically;
 use crate::run::lock_all;
 
 /// The largest file that is read. A haul with a million kinds of object is a tenth of this size.
@@ -39,11 +38,12 @@ pub struct MergeReport {
 /// that have a soup in common.
 pub fn merge(files: &[impl AsRef<Path>], output: Option<&Path>) -> Result<MergeReport> {
     let _locks = lock_all(output.into_iter(), None)?;
+    output.map_or(Ok(()), check_is_no_checkpoint)?;
     let names: Vec<String> =
         files.iter().map(|it| printable(&it.as_ref().to_string_lossy())).collect();
     let (mut sum, mut ranges) = (None::<HaulFile>, Vec::new());
     for (path, name) in files.iter().zip(&names) {
-        let haul = open(path.as_ref(), name, output)?;
+        let haul = open(path.as_ref(), name)?;
         ranges.extend(haul.ranges.iter().map(|range| (range.clone(), name.as_str())));
         match &mut sum {
             None => sum = Some(haul),
@@ -56,13 +56,13 @@ pub fn merge(files: &[impl AsRef<Path>], output: Option<&Path>) -> Result<MergeR
     check_disjoint(&ranges)?;
     sum.ranges = joined(ranges.into_iter().map(|(range, _)| range).collect());
     if let Some(path) = output {
-        write_atomically(path, |out| Ok(sum.write(out)?))?;
+        write_pattern_file(path, |out| Ok(sum.write(out)?))?;
     }
     let HaulFile { rule, symmetry, soups, objects, samples, .. } = sum;
     Ok(MergeReport { soups, objects, samples, rule: usual_spelling(&rule), symmetry })
 }
 
-fn open(path: &Path, name: &str, output: Option<&Path>) -> Result<HaulFile> {
+fn open(path: &Path, name: &str) -> Result<HaulFile> {
     let text = match name {
         "-" => whole_text(&mut std::io::stdin(), MAX_HAUL_BYTES),
         _ => std::fs::File::open(path).and_then(|mut file| whole_text(&mut file, MAX_HAUL_BYTES)),
@@ -70,12 +70,6 @@ fn open(path: &Path, name: &str, output: Option<&Path>) -> Result<HaulFile> {
     let text = text.map_err(Error::reading(path))?;
     if !text.trim_start().starts_with('{') {
         return HaulFile::parse(&text).map_err(|why| Error::input(format!("{name} {why}")));
-    } else if output
-        .is_some_and(|it| it.is_file() && same_file::is_same_file(it, path).unwrap_or(false))
-    {
-        return Err(Error::input(format!(
-            "{name} is a checkpoint, and its search could not go on from a haul: save the sum in another file"
-        )));
     }
     Checkpoint::read(text.as_bytes(), path).map(|checkpoint| HaulFile::of(&checkpoint))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Checkpoint, check_is_no_checkpoint};
 use super::haul::BatchResult;
 use super::haul_file::HaulFile;
 use super::lines::SoupLines;
@@ -14,14 +14,16 @@ use crate::error::Result;
 use crate::export::has_contents;
 use crate::format::write_pattern_file;
 use crate::platform::destination::is_stream;
-use crate::platform::files::write_atomically;
 use crate::platform::lock::FileLock;
 use crate::run::lock_all;
 
 /// Checks that the files can be written, and keeps other processes from writing them.
 pub(super) fn lock_outputs(options: &SearchOptions) -> Result<Vec<FileLock>> {
     let outputs = [&options.haul, &options.each, &options.csv, &options.matches];
-    lock_all(outputs.into_iter().flatten().map(PathBuf::as_path), options.checkpoint.as_deref())
+    let mut outputs = outputs.into_iter().flatten().map(PathBuf::as_path);
+    let locks = lock_all(outputs.clone(), options.checkpoint.as_deref())?;
+    outputs.try_for_each(check_is_no_checkpoint)?;
+    Ok(locks)
 }
 
 pub(super) struct Outputs {
@@ -108,7 +110,7 @@ impl Outputs {
     pub fn finish(mut self, checkpoint: &mut Checkpoint, config: &SearchConfig) -> Result<()> {
         let mut saved = vec![self.save_checkpoint(checkpoint)];
         if let Some(path) = &self.haul {
-            saved.push(write_atomically(path, |out| Ok(HaulFile::of(checkpoint).write(out)?)));
+            saved.push(write_pattern_file(path, |out| Ok(HaulFile::of(checkpoint).write(out)?)));
         }
         if let Some(path) = &self.matches {
             let matches = checkpoint.haul.matches.iter(|soup| config.starts.id(soup));

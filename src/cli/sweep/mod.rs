@@ -18,7 +18,7 @@ use crate::life::rule::B0Mode;
 use crate::life::{Pattern, Rule, Size, Topology};
 use crate::numbers::{count_with_noun, grouped, parse_count};
 use crate::render::plot::LogAxes;
-use crate::run::{BigLimit, Limit};
+use crate::run::{BigLimit, Limit, check_distinct};
 use crate::simulation::SLICE;
 use crate::sweep::{GroupMean, Quantity, Sweep, SweepOptions, SweepReport};
 
@@ -58,7 +58,7 @@ pub(super) struct Args {
     b0: Option<B0Mode>,
     #[command(flatten)]
     folders: RuleFolderArgs,
-    /// torus, bounded or infinite [default: torus, where there is a size]
+    /// torus, bounded, infinite, klein, cross-surface or sphere [default: torus, where there is a size]
     #[arg(long)]
     topology: Option<Topology>,
     /// Print the means as one JSON object, and without --csv the rows too
@@ -125,6 +125,10 @@ impl Args {
     /// Reads the pattern. One with no name gets that of its file, for the title of the plot.
     fn read(&self, name: &Path, reading: ReadOptions, rules: &[Rule]) -> Result<Pattern> {
         let mut pattern = read_pattern(name, reading)?;
+        if name.is_file() {
+            let outputs = self.csv.iter().chain(&self.plot).map(PathBuf::as_path);
+            check_distinct(outputs.chain([name]))?;
+        }
         let is_random = !self.synchrony.is_empty()
             || !self.noise.is_empty()
             || rules.iter().chain(&pattern.rule).any(|rule| rule.is_random());
