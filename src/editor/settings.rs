@@ -1,11 +1,13 @@
 //! The settings that the window remembers between launches. Losing them costs little, so errors in
 //! reading or writing their file are ignored.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
+use crate::format::whole_text;
 use crate::platform::files::write_atomically;
 use crate::render::Style;
 
@@ -61,12 +63,14 @@ impl Default for WindowSettings {
     }
 }
 
-/// The contents of the settings file, if it exists and is valid.
+/// The valid settings in the settings file, if it exists and is a JSON object.
 fn stored(folder: &Path) -> Option<Value> {
     let path = folder.join(FILE);
     path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)?;
-    let value: Value = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
-    (value.is_object() && WindowSettings::deserialize(&value).is_ok()).then_some(value)
+    let text = whole_text(&mut File::open(path).ok()?, MAX_FILE_BYTES).ok()?;
+    let mut settings: Map<String, Value> = serde_json::from_str(&text).ok()?;
+    settings.retain(|name, value| WindowSettings::deserialize(json!({ name: value })).is_ok());
+    Some(settings.into())
 }
 
 impl WindowSettings {
@@ -121,6 +125,18 @@ impl WindowSettings {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_byte_order_mark_or_one_bad_value_loses_no_other_setting() {
+        let folder = tempfile::tempdir().unwrap();
+        let edited = "\u{feff}{\"graph\": false, \"patterns\": \"true\"}";
+        std::fs::write(folder.path().join(FILE), edited).unwrap();
+        let loaded = WindowSettings::load(folder.path());
+        assert_eq!(loaded, WindowSettings { graph: false, ..WindowSettings::default() });
+        let changed = WindowSettings { grid_lines: false, ..loaded.clone() };
+        changed.save(&loaded, folder.path());
+        assert_eq!(WindowSettings::load(folder.path()), changed);
+    }
 
     #[test]
     fn only_changes_are_saved_and_a_damaged_file_is_harmless() {
