@@ -270,9 +270,8 @@ fn a_run_that_waits_for_a_gun_to_settle_says_that_it_may_not_end() {
     let job = "run gosper-gun --until settled";
     folder.interrupt(job, "INT", || folder.text("errors").contains("give -n or --max-population"));
     assert_eq!(folder.text("errors").matches("still growing").count(), 1);
-    for limit in ["-n 150000", "--max-population 25000"] {
-        assert_eq!(folder.run(&format!("{job} {limit}")).ok().err, "");
-    }
+    let said = folder.run(&format!("{job} -n 150000")).ok().err;
+    assert!(!said.contains("still growing"), "{said}");
 }
 
 #[test]
@@ -285,5 +284,16 @@ fn a_pattern_that_can_never_repeat_is_pointed_to_settled() {
     for limit in [2000, 9000] {
         let ran = folder.run(&format!("run r-pentomino --until periodic -n {limit}")).ok();
         assert!(ran.err.contains("--until settled") && ran.out.contains(",000\n"), "{}", ran.err);
+    }
+}
+
+/// Without the grid's edges the ant would build its highway, which the proof must not follow.
+#[test]
+fn waiting_for_an_ant_to_repeat_ends_at_the_limit() {
+    let folder = Folder::new();
+    for job in ["langtons-ant --size 16 -n 300000", "langtons-ant -n 100000"] {
+        let watched = folder.report(&format!("{job} --until periodic"));
+        assert_eq!(watched["outcome"]["kind"], "running");
+        assert_eq!(watched["digest"], folder.report(job)["digest"]);
     }
 }

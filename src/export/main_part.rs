@@ -150,7 +150,8 @@ fn heading(cluster: &CellList, rule: Rule) -> Option<Point> {
             return Some(cells.stepped(table));
         }
         let mut next = Vec::new();
-        step_on_plane(rule, &cells.with_states().collect::<Vec<_>>(), cells.bbox()?, &mut next);
+        step_on_plane(rule, &cells.with_states().collect::<Vec<_>>(), cells.bbox()?, &mut next)
+            .ok()?;
         Some(next.into_iter().collect())
     };
     let orbit = Orbit::of(cluster, MAX_SHIP_PERIOD, step, |_, _| true)?;

@@ -54,14 +54,15 @@ impl Effort {
 
     /// The spans to try, from the shortest. Each is four times the last, up to half the `age` or
     /// until the work would cost too much. A longer period of the population may come last.
-    fn spans(self, population: u64) -> Vec<u64> {
+    /// `step_cost` is that of [`Space::cost_of_a_step`].
+    fn spans(self, population: u64, step_cost: u64) -> Vec<u64> {
         /// A period up to this is the first span, however large the population is.
         const SHORT_PERIOD: u64 = 120;
         /// A longer period is tried only if it takes at most this many cells times generations.
         const MOST_WORK_FOR_THE_PERIOD: u64 = 100_000_000;
-        let population = population.max(1);
+        let step_cost = step_cost.max(1);
         let work = (population / 2 + 1000).saturating_mul(self.age / 64);
-        let longest = (work.saturating_add(self.free_work) / population).min(self.age / 2);
+        let longest = (work.saturating_add(self.free_work) / step_cost).min(self.age / 2);
         let shortest = match self.period {
             ..=SHORT_PERIOD => self.period.max(SHORTEST_SPAN),
             _ => SHORTEST_SPAN,
@@ -70,7 +71,7 @@ impl Effort {
         let mut spans: Vec<u64> =
             longer.take_while(|&span| span <= longest.max(shortest)).collect();
         if self.period > spans[spans.len() - 1]
-            && self.period <= MOST_WORK_FOR_THE_PERIOD / population
+            && self.period <= MOST_WORK_FOR_THE_PERIOD / step_cost
         {
             spans.push(self.period);
         }
@@ -115,7 +116,8 @@ impl Prover {
         let (mut phase, mut age, mut envelope) = (cells.clone(), 0, Envelope::default());
         envelope.add(&cells);
 
-        let (spans, mut best) = (effort.spans(cells.len() as u64), None);
+        let spans = effort.spans(cells.len() as u64, space.cost_of_a_step(&cells));
+        let (mut most_cells, mut best) = (cells.len(), None);
         for &span in &spans {
             while age < span {
                 if self.canceller.is_cancelled() || phase.len() > 4 * cells.len() + 1000 {
@@ -123,12 +125,21 @@ impl Prover {
                 }
                 phase = space.step(&phase, is_odd != (age % 2 == 1))?;
                 envelope.add(&phase);
+                most_cells = most_cells.max(phase.len());
                 age += 1;
             }
             let groups = split(&cells, envelope.sorted(), &space);
-            let clusters = groups.iter().map(|group| self.cluster(group, span, is_odd, &space));
+            let trial = Trial { space: &space, span, is_odd, most_cells };
+            let clusters = groups.iter().map(|group| self.cluster(group, trial));
             let clusters = clusters.collect::<Option<Vec<_>>>();
             let Some(clusters) = clusters.filter(|all| ships_keep_their_distance(all, span)) else {
+                // A longer span cannot split a group that fills the grid, so it could only show that
+                // the whole pattern repeats. An engine finds that out far sooner.
+                let fills_the_grid =
+                    groups.len() == 1 && 4 * envelope.sorted().len() as u128 >= space.rect.area();
+                if fills_the_grid && span >= effort.period {
+                    break;
+                }
                 continue;
             };
             let ash = Ash::new(space.clone(), generation, clusters, span);
@@ -142,15 +153,10 @@ impl Prover {
         best
     }
 
-    /// What `cells` are, if they repeat within `span` generations with nothing else around.
-    fn cluster(
-        &mut self,
-        cells: &CellList,
-        span: u64,
-        is_odd: bool,
-        space: &Space,
-    ) -> Option<Cluster> {
-        if let Some(cluster) = self.on_the_plane(cells, span, is_odd, space)
+    /// What `cells` are, if they repeat within the span with nothing else around.
+    fn cluster(&mut self, cells: &CellList, trial: Trial<'_>) -> Option<Cluster> {
+        let Trial { space, is_odd, .. } = trial;
+        if let Some(cluster) = self.on_the_plane(cells, trial)
             && is_clear_of_edges(&cluster, is_odd, space)
         {
             return Some(cluster);
@@ -160,23 +166,17 @@ impl Prover {
         // It may repeat only because of a wall, or because it touches itself across joined edges.
         // It can then move only along an axis that has no end.
         let folded = cells.with_states().map(|(cell, state)| (space.fold(cell), state)).collect();
-        let step = |cells: &CellList, age| space.step(cells, is_odd != (age % 2 == 1));
         let is_a_repeat = |generations, offset| {
             let is_along_the_edges = |axis: Axis| space.is_endless(axis) || axis.of(offset) == 0;
             space.is_a_symmetry(generations, offset)
                 && [Axis::X, Axis::Y].into_iter().all(is_along_the_edges)
         };
-        let orbit = Orbit::of(&folded, span, step, is_a_repeat)?;
+        let orbit = self.orbit(&folded, trial, Space::step, is_a_repeat)?;
         Some(Cluster { shape: Shape::new(orbit, true), offset: Point::default() })
     }
 
-    fn on_the_plane(
-        &mut self,
-        cells: &CellList,
-        span: u64,
-        is_odd: bool,
-        space: &Space,
-    ) -> Option<Cluster> {
+    fn on_the_plane(&mut self, cells: &CellList, trial: Trial<'_>) -> Option<Cluster> {
+        let Trial { space, span, is_odd, .. } = trial;
         let mut offset = cells.corner();
         // Under a triangular rule, only every other move keeps each triangle pointing the same way.
         offset.x -= i64::from(!space.is_a_symmetry(0, offset));
@@ -185,15 +185,42 @@ impl Prover {
             return (shape.orbit.period() <= span)
                 .then(|| Cluster { shape: shape.clone(), offset });
         }
-        let step = |cells: &CellList, age| space.step_on_plane(cells, is_odd != (age % 2 == 1));
         let is_a_repeat = |generations, offset| space.is_a_symmetry(generations, offset);
-        let shape = Shape::new(Orbit::of(&key.0, span, step, is_a_repeat)?, false);
+        let shape =
+            Shape::new(self.orbit(&key.0, trial, Space::step_on_plane, is_a_repeat)?, false);
         if self.shapes.len() >= Self::CACHE_SIZE {
             self.shapes.clear();
         }
         self.shapes.insert(key, shape.clone());
         Some(Cluster { shape, offset })
     }
+
+    /// [`Orbit::of`] within the limits of the `trial`. It gives up if the proof is cancelled.
+    fn orbit(
+        &self,
+        cells: &CellList,
+        trial: Trial<'_>,
+        step: fn(&Space, &CellList, bool) -> Option<CellList>,
+        is_a_repeat: impl Fn(u64, Point) -> bool,
+    ) -> Option<Orbit> {
+        let step = |cells: &CellList, age| {
+            let next = step(trial.space, cells, trial.is_odd != (age % 2 == 1))?;
+            (next.len() <= trial.most_cells && !self.canceller.is_cancelled()).then_some(next)
+        };
+        Orbit::of(cells, trial.span, step, is_a_repeat)
+    }
+}
+
+/// How each group of cells is run alone, to see whether it repeats.
+#[derive(Clone, Copy)]
+struct Trial<'a> {
+    space: &'a Space,
+    span: u64,
+    /// Whether the first generation is odd, where two rules alternate.
+    is_odd: bool,
+    /// The whole pattern's highest population during the span. A group that outgrows this on the
+    /// plane was held back by the grid's edges.
+    most_cells: usize,
 }
 
 /// Groups `cells` by the parts of their `envelope` that are out of each other's reach. A group that

@@ -4,7 +4,7 @@
 //! times its size, which holds mirrored or turned copies of the pattern. Under an isotropic rule,
 //! those copies are exactly what is seen across the twisted edges.
 
-use crate::engine::step_on_plane;
+use crate::engine::{nanoseconds_to_step, step_on_plane};
 use crate::life::rule::AlternatingRule;
 use crate::life::{EdgePair, Edges, Point, Rect, Topology, Universe};
 use crate::objects::{CellList, UnionFind, link_within, table_of};
@@ -217,14 +217,34 @@ impl Space {
             return Some(cells.stepped(table));
         }
         let mut next = Vec::with_capacity(cells.len());
-        for group in grouped(cells.with_states(), self.groups(cells).labels()) {
-            let bbox = group.iter().map(|&(cell, _)| Rect::cell(cell)).reduce(Rect::union)?;
+        for (group, bbox) in self.boxed_groups(cells) {
             if bbox.area() > LARGEST_BOX {
                 return None;
             }
-            step_on_plane(rule, &group, bbox, &mut next);
+            step_on_plane(rule, &group, bbox, &mut next).ok()?;
         }
         Some(next.into_iter().collect())
+    }
+
+    /// About how long a step of `cells` takes. The unit is the time that Life takes for each live cell.
+    pub fn cost_of_a_step(&self, cells: &CellList) -> u64 {
+        const NANOSECONDS_IN_A_UNIT: u128 = 100;
+        let (rule, population) = (self.rule_pair.first(), cells.len() as u64);
+        if table_of(rule).is_some() {
+            return population;
+        }
+        let times = self.boxed_groups(cells).map(|(_, bbox)| nanoseconds_to_step(rule, bbox));
+        let cost = times.sum::<u128>() / NANOSECONDS_IN_A_UNIT;
+        population.max(cost.try_into().unwrap_or(u64::MAX))
+    }
+
+    /// The cells of each of [`Self::groups`], with their bounding box.
+    fn boxed_groups(&self, cells: &CellList) -> impl Iterator<Item = (Vec<(Point, u8)>, Rect)> {
+        let groups = grouped(cells.with_states(), self.groups(cells).labels());
+        groups.into_iter().filter_map(|group| {
+            let bbox = group.iter().map(|&(cell, _)| Rect::cell(cell)).reduce(Rect::union)?;
+            Some((group, bbox))
+        })
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn footprint(size: Size) -> u128 {
 
 /// Adds to `next` the generation that follows `cells`, which lie in `bbox` with nothing else around.
 /// This is for a few cells at a time, which are not worth an engine. `rule` has no B0.
-pub(crate) fn step_on_plane(
+pub(super) fn step_on_plane(
     rule: Rule,
     cells: &[(Point, u8)],
     bbox: Rect,

@@ -7,9 +7,7 @@ use super::byte_grid::{ByteGrid, read_row, write_grid};
 use super::patch::Patch;
 use super::rules::step;
 use crate::error::{Error, Result};
-use crate::hint::{Hint, Message};
 use crate::life::{CellDraws, Cells, Grid, Point, Rect, Rule, Universe};
-use crate::numbers;
 use crate::platform::memory;
 
 pub(super) struct Plane {
@@ -96,13 +94,7 @@ impl Plane {
     /// Fails if there is no memory for this many chunks in all.
     fn check_memory(&self, chunks: usize) -> Result<()> {
         if chunks as u64 * self.chunk_bytes() > self.budget {
-            return Err(Error::OutOfMemory(Message::with_hint(
-                format!(
-                    "the pattern needs more than the {} that it may use on the reference engine, which is the hungriest: ",
-                    numbers::bytes(self.budget),
-                ),
-                Hint::UseCpu,
-            )));
+            return Err(Error::over_budget(self.budget));
         }
         memory::check_address_space(
             chunks.saturating_sub(self.chunks.len()) as u64 * self.chunk_bytes(),
