@@ -157,3 +157,26 @@ fn many_kinds_of_object_are_cut_short_in_words_and_whole_in_json() {
     let kinds = folder.run(&format!("{job} --json")).json()["objects"].as_object().unwrap().len();
     assert!(folder.run(job).ok().out.contains(&format!("and {} more kind", kinds - 24)));
 }
+
+#[test]
+fn a_cycle_that_has_closed_by_the_limit_is_found() {
+    is_identified("block -n 1", &json!({"kind": "still-life", "apgcode": "xs4_33"}));
+    is_identified("glider -n 4", &json!({"kind": "spaceship", "period": 4}));
+    is_identified("glider -n 3", &json!({"kind": "unknown"}));
+    is_identified("pulsar -n 100", &json!({"kind": "oscillator", "period": 3}));
+    is_identified(
+        "2o$o! -n 5",
+        &json!({"kind": "settles", "lifespan": 1, "objects": {"xs4_33": 1}}),
+    );
+}
+
+#[test]
+fn cells_that_are_a_still_life_only_with_their_mirror_images_have_no_apgcode() {
+    for start in ["bo17bo$o17$19bo$o17bo! --rule B3/S23:C20,20", "o18bo19$o18bo! --rule B3/S23:S20"]
+    {
+        is_identified(start, &json!({"kind": "still-life", "apgcode": null}));
+    }
+    for grid in ["C20,20", "S20", "K20*,20"] {
+        is_identified(&format!("boat --rule B3/S23:{grid}"), &json!({"apgcode": "xs5_253"}));
+    }
+}

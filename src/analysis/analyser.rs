@@ -206,7 +206,23 @@ impl<'a> Analyser<'a> {
         if !thorough || !may_be_a_cycle || !self.landings.is_empty() {
             return Ok(None);
         }
-        let Some(cycle) = self.cycle(Some(age))? else { return Ok(None) };
+        self.classify_as_a_cycle()
+    }
+
+    /// For a run that has reached its last generation with no answer. The populations take several
+    /// periods to show a cycle, so one may have closed unnoticed.
+    pub fn look_for_a_late_cycle(&mut self) -> Result<Classification> {
+        let has_recurred =
+            self.populations.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
+        if !has_recurred || !self.landings.is_empty() {
+            return Ok(Classification::Unknown);
+        }
+        Ok(self.classify_as_a_cycle()?.unwrap_or(Classification::Unknown))
+    }
+
+    /// Returns `None` unless the whole pattern has repeated by now. No jump may have been made.
+    fn classify_as_a_cycle(&mut self) -> Result<Option<Classification>> {
+        let Some(cycle) = self.cycle(Some(self.age()))? else { return Ok(None) };
         // Its period may be longer than its population's, and so than the proof has tried.
         if cycle.since > self.start.generation.saturated()
             && let Some(ash) =

@@ -143,6 +143,9 @@ impl Job<'_> {
         {
             found = analyser.run(true)?;
         }
+        if matches!(found, Classification::Unknown) && limit.is_some() {
+            found = analyser.look_for_a_late_cycle()?;
+        }
         let last = analyser.generation();
         drop(analyser);
         match found {

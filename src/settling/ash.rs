@@ -140,20 +140,25 @@ impl Ash {
     /// [`Self::period`].
     pub fn as_one_object(&self) -> Option<(Cells, Point)> {
         // A twisted grid is held as several copies of the pattern, and it is hard to tell which
-        // clusters belong to the same copy. So there, only one cluster for each copy is accepted.
-        let is_one_copy =
-            self.space.copies() == 1 || self.space.copies() == self.clusters.len() as u64;
-        let clusters = &self.clusters[..self.clusters.len() / self.space.copies() as usize];
+        // clusters belong to the same copy. So there, one cluster must be a whole copy.
+        let copies = self.space.copies();
+        let clusters = if copies == 1 { &self.clusters[..] } else { self.clusters.get(..1)? };
         let velocity = clusters.first()?.shape.velocity;
         let fits =
             |Cluster { shape, .. }: &Cluster| shape.velocity == velocity && !shape.needs_edges;
-        if self.meeting.is_some() || !is_one_copy || !clusters.iter().all(fits) {
+        if self.meeting.is_some() || !clusters.iter().all(fits) {
             return None;
         }
         let placed = clusters.iter().flat_map(|Cluster { shape, offset }| {
             shape.orbit.at(0).map(|(cell, state)| (cell.plus(*offset), state))
         });
-        Some((Cells::from_unsorted(placed.collect()), velocity.over(self.period())?))
+        let cells: CellList = placed.collect();
+        // A cluster at a corner may be made of several copies of fewer cells, and be its own image.
+        let population = self.population_at(self.generation);
+        let is_a_whole_copy = cells.len() as u64 == population
+            && self.space.with_copies(cells.clone()).len() as u64 == copies * population;
+        let cells = Cells::from_unsorted(cells.with_states().collect());
+        is_a_whole_copy.then_some((cells, velocity.over(self.period())?))
     }
 
     /// Counts the objects by apgcode, on a grid with no twist. Cells in states other than 1 are left out.
