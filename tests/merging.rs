@@ -76,6 +76,7 @@ fn what_does_not_belong_together_is_refused() {
     census(&folder, "--cells 4 -o cells");
     let life = folder.text("life");
     folder.write("cut", &life[..life.find("xs4_33").unwrap()]);
+    folder.write("cut-late", &life[..life.rfind("xs4_33").unwrap() + 8]);
     folder.write("joined", life.repeat(2));
     folder.write("glider", "bo$2bo$3o!");
     for (files, words) in [
@@ -83,6 +84,7 @@ fn what_does_not_belong_together_is_refused() {
         ("life mirrored", ["C1", "D2_x"]),
         ("life cells", ["C1", "cells-4"]),
         ("high cut", ["cut", "cut off"]),
+        ("cut-late", ["cut-late", "cut off"]),
         ("joined", ["joined", "second haul"]),
         ("glider", ["glider", "neither a haul"]),
         ("life.json -o life.json", ["life.json", "is a checkpoint"]),

@@ -244,3 +244,19 @@ fn a_sweeps_plot_never_replaces_its_pattern() {
     folder.run("sweep glider.png --size 16,32 -n 4 --plot glider.png").fails(2, &["its own file"]);
     assert_eq!(folder.bytes("glider.png"), picture);
 }
+
+#[test]
+fn a_table_never_replaces_a_rule_file_or_poses_as_compressed() {
+    let rule = "@RULE Mine\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n010001\n";
+    let folder = Folder::new();
+    folder.write("Mine.rule", rule);
+    for job in ["run glider -n 4 --stats", "search --soups 1 --each", "search --soups 1 --csv"] {
+        folder.run(&format!("{job} Mine.rule")).fails(2, &["is a rule file"]);
+        folder.run(&format!("{job} rows.csv.gz")).fails(2, &["cannot be compressed"]);
+    }
+    folder.run("sweep glider --size 16 -n 4 --csv rows.csv.gz").fails(2, &["cannot be compressed"]);
+    assert_eq!(names(&folder), ["Mine.rule"]);
+    assert_eq!(folder.text("Mine.rule"), rule);
+    folder.write("rows.table", "older rows");
+    folder.run("run glider -n 4 --stats rows.table").ok();
+}

@@ -7,7 +7,9 @@ use super::columns::Measure;
 use super::{Notice, Run, RunOptions};
 use crate::error::{Error, Result};
 use crate::export::OutputKind;
+use crate::format::rules::is_rule_file;
 use crate::hint::Hint;
+use crate::life::Rule;
 use crate::platform::destination::{Destination, is_stream};
 use crate::platform::files::{check_writable, refusal_to_write};
 use crate::platform::lock::FileLock;
@@ -104,6 +106,10 @@ pub(crate) fn lock_all<'a>(
     let (all, mut locks) = (outputs.chain(checkpoint), Vec::new());
     check_distinct(all.clone())?;
     for path in all {
+        let name = path.to_string_lossy();
+        if path.is_file() && is_rule_file(&name) && Rule::parse_with_grid(&name).is_ok() {
+            return Err(Error::input(format!("{name} is a rule file: save to another file")));
+        }
         if let Destination::File(file) = check_writable(path)? {
             locks.extend(FileLock::acquire(&file).map_err(|why| refusal_to_write(path, why))?);
         }

@@ -173,11 +173,16 @@ impl HaulFile {
                 "is cut off or damaged: it lists {total} objects, but says that it has {stated}"
             ));
         }
+        let is_ours = header("@VERSION").is_ok_and(|version| version.starts_with("lifewarp"));
+        // We give each object a line of samples. The last number on a line that was cut may be short.
+        if is_ours && (1..file.objects.len()).contains(&file.samples.len()) && !text.ends_with('\n')
+        {
+            return Err("is cut off among its sample soups".into());
+        }
         for id in file.samples.values_mut().flatten() {
             id.insert_str(0, root);
         }
         if file.ranges.is_empty() {
-            let is_ours = header("@VERSION").is_ok_and(|version| version.starts_with("lifewarp"));
             file.ranges.push(file.implied_range(root, is_ours));
         }
         Ok(file)

@@ -229,12 +229,15 @@ impl Space {
     /// About how long a step of `cells` takes. The unit is the time that Life takes for each live cell.
     pub fn cost_of_a_step(&self, cells: &CellList) -> u64 {
         const NANOSECONDS_IN_A_UNIT: u128 = 100;
+        const NANOSECONDS_FOR_A_ROW: u128 = 8;
         let (rule, population) = (self.rule_pair.first(), cells.len() as u64);
         if table_of(rule).is_some() {
             return population;
         }
         let times = self.boxed_groups(cells).map(|(_, bbox)| nanoseconds_to_step(rule, bbox));
-        let cost = times.sum::<u128>() / NANOSECONDS_IN_A_UNIT;
+        // Finding the groups looks through each row within reach of each cell.
+        let grouping = u128::from(population * self.reach()) * NANOSECONDS_FOR_A_ROW;
+        let cost = (grouping + times.sum::<u128>()) / NANOSECONDS_IN_A_UNIT;
         population.max(cost.try_into().unwrap_or(u64::MAX))
     }
 

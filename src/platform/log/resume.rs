@@ -68,7 +68,7 @@ impl LogResume {
     }
 
     fn copy_matching_bytes(&mut self) -> Result<LogFile> {
-        let mut log = LogFile::create(&self.path)?;
+        let mut log = LogFile::start(&self.path)?;
         self.old.rewind().map_err(Error::reading(&self.path))?;
         let mut left = self.matching_bytes;
         while left > 0 {

@@ -38,6 +38,17 @@ enum State {
 impl LogFile {
     /// Starts an empty log. An older file at `path` is not touched yet.
     pub fn create(path: &Path) -> Result<Self> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            return Err(Error::input(format!(
+                "{} grows by rows as the job runs, so it cannot be compressed: leave out .gz",
+                path.display()
+            )));
+        }
+        Self::start(path)
+    }
+
+    /// [`Self::create`] for any name.
+    pub(super) fn start(path: &Path) -> Result<Self> {
         let atomic = AtomicFile::new(path)?;
         if is_stream(path) {
             return Ok(Self::new(path, atomic.file, State::Stream));
