@@ -4,6 +4,7 @@ import _thread
 import multiprocessing
 import pickle
 import re
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -98,6 +99,8 @@ def test_numbers_have_any_size_and_survive_a_pickle() -> None:
     ],
 )
 def test_a_long_call_lets_another_thread_interrupt_it(call: Callable[[], object]) -> None:
+    # A background job starts with Ctrl-C ignored, and Python then installs no handler for it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, _thread.interrupt_main).start()
         call()
